@@ -1,0 +1,1 @@
+"""Finding or starting Ollama, and getting models into it."""

@@ -1,0 +1,62 @@
+"""Settings, read once from the environment and passed down."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, NaiveDatetime, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from parceldesk.errors import OperatorError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PARCELDESK_", env_ignore_empty=True, frozen=True, validate_by_name=True
+    )
+
+    company: Path | None = None
+    home: Path | None = None
+    cache: Path = Field(default_factory=lambda: user_cache_path("parceldesk"))
+    chat_model: str | None = None
+    embed_model: str | None = None
+    now: NaiveDatetime | None = None
+    ollama_host: str | None = Field(None, validation_alias="OLLAMA_HOST")
+
+    @property
+    def company_folder(self) -> Path:
+        return (self.company or _demo_copy()).expanduser().resolve()
+
+    @property
+    def is_demo(self) -> bool:
+        return self.company_folder == _demo_copy().resolve()
+
+    @property
+    def home_folder(self) -> Path:
+        if self.home:
+            return self.home.expanduser().resolve()
+        # Two companies' folders may share a name, never a path.
+        mark = sha256(bytes(self.company_folder)).hexdigest()[:8]
+        return user_data_path("parceldesk") / "homes" / f"{self.company_folder.name}-{mark}"
+
+    @property
+    def store_path(self) -> Path:
+        return self.home_folder / "carrier.sqlite"
+
+    @property
+    def index_folder(self) -> Path:
+        return self.home_folder / "index"
+
+
+def _demo_copy() -> Path:
+    return user_data_path("parceldesk") / "demo"
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = f"PARCELDESK_{str(fault['loc'][0]).upper()}"
+        example = " Write a local time such as 2027-01-12T10:00." if name.endswith("NOW") else ""
+        raise OperatorError(f"{name}={fault['input']!r} can't be used: {fault['msg']}.{example}") from None
