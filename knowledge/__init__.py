@@ -1,0 +1,1 @@
+"""Documents: loading, splitting, the index and search."""

@@ -1,0 +1,33 @@
+"""An embedding model, with the identity that anything fitted to it is stored under."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from langchain_core.embeddings import Embeddings
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+Progress = Callable[[int, int], None]
+BATCH = 64
+
+
+def silent(done: int, total: int) -> None:
+    """Show no progress."""
+
+
+@dataclass(frozen=True)
+class Embedder:
+    model: Embeddings
+    identity: str
+    token_limit: int
+
+    def embed(self, texts: Sequence[str], progress: Progress = silent) -> Vectors:
+        """Return one unit vector a text."""
+        batches = []
+        for start in range(0, len(texts), BATCH):
+            batches.append(np.array(self.model.embed_documents(list(texts[start : start + BATCH])), np.float32))
+            progress(min(start + BATCH, len(texts)), len(texts))
+        vectors: Vectors = np.concatenate(batches)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors

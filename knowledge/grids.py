@@ -1,0 +1,54 @@
+"""Turn files into text, and spreadsheets into rows of text."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, time
+from itertools import islice
+from pathlib import Path
+
+from charset_normalizer import from_path
+from python_calamine import CalamineWorkbook
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def encoding_of(path: Path) -> str:
+    if (match := from_path(path, cp_isolation=ENCODINGS).best()) is None:
+        raise ValueError("it is not text in a known encoding, such as UTF-8")
+    return match.encoding
+
+
+def read_text(path: Path) -> str:
+    return path.read_text(encoding_of(path)).removeprefix("\ufeff")
+
+
+def read_sheets(path: Path) -> dict[str, Iterator[list[str]]]:
+    """Return each sheet's rows by its name. A CSV file is one sheet with no name."""
+    if path.suffix.lower() not in WORKBOOKS:
+        return {"": _csv_rows(read_text(path))}
+    with CalamineWorkbook.from_path(path) as book:
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    return {name: ([_as_text(cell) for cell in row] for row in rows) for name, rows in sheets.items()}
+
+
+def _csv_rows(text: str) -> Iterator[list[str]]:
+    def rows(separator: str) -> Iterator[list[str]]:
+        return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+
+    def evenness(separator: str) -> tuple[int, int]:
+        # csv.Sniffer is misled by title rows and by semicolon lists inside cells.
+        widths = Counter(len(row) for row in islice(rows(separator), 50) if len(row) > 1)
+        return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+    return ([" ".join(cell.split()) for cell in row] for row in rows(max(",;\t|", key=evenness)))
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
+    return " ".join(str(cell).split())

@@ -1,0 +1,182 @@
+"""The index on disk: vectors in Chroma, passages and their keywords in SQLite.
+
+Chroma doesn't show one process's writes to another's searches. So each ingest builds a new generation in
+a folder of its own and then moves a pointer, which also means that a killed ingest changes nothing.
+"""
+
+import shutil
+import sqlite3
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from filelock import FileLock
+from pydantic import TypeAdapter
+
+from knowledge.embedder import Embedder, Progress, Vectors
+from knowledge.passages import Passage
+from knowledge.terms import terms
+
+if TYPE_CHECKING:
+    from chromadb import Collection
+
+SCHEMA = """
+PRAGMA user_version = 1;
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value);
+CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, digest TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, file TEXT NOT NULL, vector TEXT NOT NULL, body BLOB NOT NULL);
+CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file);
+CREATE INDEX IF NOT EXISTS passages_by_vector ON passages (vector);
+CREATE TABLE IF NOT EXISTS vectors (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE VIRTUAL TABLE IF NOT EXISTS keywords USING fts5 (terms, tokenize = 'ascii');
+CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (keywords, 'row');
+"""
+PASSAGE = TypeAdapter(Passage)
+BATCH = 1024  # Chroma refuses more than 5,461 at once
+MAX_CHURN = 0.25  # Chroma never frees a deleted vector's space, so past this share its files are rebuilt
+
+
+class Generation:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.database = sqlite3.connect(folder / "passages.sqlite", check_same_thread=False)
+        self._client: Any = None
+
+    @cached_property
+    def collection(self) -> "Collection":
+        import chromadb  # noqa: PLC0415 - slow, and an ingest that changes nothing never needs it
+
+        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
+        with _copy_lock(self.folder.parent):  # opening writes to Chroma's files
+            self._client = chromadb.PersistentClient(self.folder / "chroma", settings)
+            collection: Collection = self._client.get_or_create_collection(
+                "passages", configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
+            )
+            collection.count()
+        return collection
+
+    def close(self) -> None:
+        self.database.close()
+        self._close_chroma()
+
+    def _close_chroma(self) -> None:
+        if self._client:
+            self._client.close()
+            self._client = None
+            del self.collection
+
+    def fact(self, name: str) -> Any:
+        row = self.database.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
+        return row and row[0]
+
+    def files(self) -> dict[str, str]:
+        return dict(self.database.execute("SELECT name, digest FROM files"))
+
+    def count(self) -> int:
+        return int(self.database.execute("SELECT count(*) FROM passages").fetchone()[0])
+
+    def vectors(self, ids: Sequence[str]) -> dict[str, Vectors]:
+        stored = self.collection.get(list(ids), include=["embeddings"])
+        return dict(zip(stored["ids"], np.asarray(stored["embeddings"], np.float32), strict=True))
+
+
+class Draft(Generation):
+    """The next generation, while it is being written."""
+
+    def remove(self, file: str) -> None:
+        self.database.execute("DELETE FROM keywords WHERE rowid IN (SELECT id FROM passages WHERE file = ?)", [file])
+        self.database.execute("DELETE FROM passages WHERE file = ?", [file])
+        self.database.execute("DELETE FROM files WHERE name = ?", [file])
+
+    def put(self, file: str, digest: str, passages: Sequence[Passage]) -> None:
+        self.remove(file)
+        self.database.execute("INSERT INTO files VALUES (?, ?)", [file, digest])
+        for passage in passages:
+            row = [file, sha256(passage.searched.encode()).hexdigest()[:24], PASSAGE.dump_json(passage)]
+            number = self.database.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", row).lastrowid
+            self.database.execute(
+                "INSERT INTO keywords (rowid, terms) VALUES (?, ?)", [number, " ".join(terms(passage.searched))]
+            )
+
+    def embed(self, embedder: Embedder, previous: Generation | None, progress: Progress) -> int:
+        """Bring the vectors in line with the passages, and return how many had to be embedded."""
+        query = self.database.execute
+        stale = [name for (name,) in query("SELECT id FROM vectors EXCEPT SELECT vector FROM passages")]
+        churn = (self.fact("churn") or 0) + len(stale)
+        reusable = set[str]()
+        if previous and self.fact("embedder") == embedder.identity and churn <= MAX_CHURN * self.count():
+            with _copy_lock(self.folder.parent):
+                shutil.copytree(previous.folder / "chroma", self.folder / "chroma")
+            for start in range(0, len(stale), BATCH):
+                self.collection.delete(stale[start : start + BATCH])
+            self.database.executemany("DELETE FROM vectors WHERE id = ?", ([name] for name in stale))
+        else:
+            if self.fact("embedder") == embedder.identity:
+                reusable = {name for (name,) in query("SELECT id FROM vectors")}
+            query("DELETE FROM vectors")
+            churn = 0
+        absent = "FROM passages WHERE vector NOT IN (SELECT id FROM vectors)"
+        (total,) = query(f"SELECT count(DISTINCT vector) {absent}").fetchone()
+        rows, done, embedded = query(f"SELECT vector, body {absent} GROUP BY vector"), 0, 0
+        collection = self.collection
+        while batch := dict(islice(rows, BATCH)):
+            old = [name for name in batch if name in reusable]
+            vectors = previous.vectors(old) if previous and old else {}
+            if new := [name for name in batch if name not in vectors]:
+                texts = [PASSAGE.validate_json(batch[name]).searched for name in new]
+                vectors |= zip(
+                    new, embedder.embed(texts, lambda n, _, done=done: progress(done + n, total)), strict=True
+                )  # type: ignore[misc]
+            collection.add(list(vectors), np.array(list(vectors.values())))
+            done, embedded = done + len(batch), embedded + len(new)
+        query("INSERT OR IGNORE INTO vectors SELECT vector FROM passages")
+        self.database.executemany(
+            "REPLACE INTO facts VALUES (?, ?)", [("embedder", embedder.identity), ("churn", churn)]
+        )
+        return embedded
+
+
+def current_folder(root: Path) -> Path | None:
+    try:
+        return root / (root / "CURRENT").read_text("ascii")
+    except FileNotFoundError:
+        return None
+
+
+@contextmanager
+def current(root: Path) -> Iterator[Generation | None]:
+    if folder := current_folder(root):
+        with closing(Generation(folder)) as generation:
+            yield generation
+    else:
+        yield None
+
+
+@contextmanager
+def next_generation(root: Path, previous: Generation | None) -> Iterator[Draft]:
+    """Yield a copy of the index to change, and publish it if all goes well. The caller holds the ingest lock."""
+    for folder in root.glob("generation-*"):
+        # The current one stays until the next ingest: a search may be reading it as the pointer moves.
+        if not previous or folder != previous.folder:
+            shutil.rmtree(folder, ignore_errors=True)
+    folder = root / f"generation-{uuid.uuid4().hex[:12]}"
+    folder.mkdir(parents=True)
+    with closing(Draft(folder)) as draft:
+        if previous:
+            previous.database.backup(draft.database)
+        draft.database.executescript(SCHEMA)
+        yield draft
+        draft.database.commit()
+    pointer = root / "CURRENT.draft"
+    pointer.write_text(folder.name, "ascii")
+    pointer.replace(root / "CURRENT")
+
+
+def _copy_lock(root: Path) -> FileLock:
+    return FileLock(root / "copy.lock")

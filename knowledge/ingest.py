@@ -1,0 +1,125 @@
+"""Bring the index in line with a folder of documents."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from hashlib import file_digest
+from pathlib import Path
+
+from filelock import FileLock
+
+from knowledge import formats
+from knowledge.embedder import Embedder, Progress, silent
+from knowledge.formats import DocumentError
+from knowledge.index import Draft, current, next_generation
+from knowledge.passages import Passage
+from knowledge.splitting import split
+
+SPLITTING = 1  # raise it when passages would come out differently, so that unchanged files are read again
+MAX_PASSAGES = 20_000
+# What editors' programs leave beside a document: pictures, a saved page's parts, backups.
+NOT_DOCUMENTS = {
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".svg",
+    ".webp",
+    ".ico",
+    ".css",
+    ".js",
+    ".woff",
+    ".woff2",
+    ".tmp",
+    ".bak",
+    ".db",
+    ".ini",
+}
+
+
+@dataclass
+class Report:
+    added: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    refused: dict[str, str] = field(default_factory=dict)
+    unchanged: int = 0
+    embedded: int = 0
+
+
+def documents(folder: Path) -> Iterator[tuple[str, Path]]:
+    for path in sorted(folder.rglob("*")):
+        parts = path.relative_to(folder).parts
+        hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in parts) or path.name.endswith("~")
+        if not (hidden or path.is_dir() or path.suffix.lower() in NOT_DOCUMENTS):
+            yield "/".join(parts), path
+
+
+def ingest(
+    folder: Path,
+    root: Path,
+    embedder: Embedder,
+    *,
+    allow_empty: bool = False,
+    reading: Progress = silent,
+    embedding: Progress = silent,
+) -> Report:
+    report = Report()
+    with FileLock(root / "ingest.lock"), current(root) as previous, ExitStack() as stack:
+        drafts: list[Draft] = []
+
+        def draft() -> Draft:
+            """Start the next generation at the first change."""
+            if not drafts:
+                drafts.append(stack.enter_context(next_generation(root, previous)))
+            return drafts[0]
+
+        known, present = previous.files() if previous else {}, dict(documents(folder))
+        for done, (name, path) in enumerate(present.items(), 1):
+            try:
+                digest = _digest(path, embedder)
+                passages = None if digest == known.get(name) else _passages(name, path, embedder)
+            except DocumentError as error:
+                report.refused[name] = f"{error}{'. Its last good version still answers' if name in known else ''}"
+                continue
+            if passages:
+                draft().put(name, digest, passages)
+                (report.changed if name in known else report.added).append(name)
+            else:
+                report.unchanged += 1
+            reading(done, len(present))
+        if known and not present and not allow_empty:
+            report.refused[f"{folder.name}/"] = (
+                "it is missing or empty, so the index was kept; to clear the index, add --allow-empty"
+            )
+        else:
+            report.removed = sorted(known.keys() - present.keys())
+        for name in report.removed:
+            draft().remove(name)
+        if drafts or not previous or previous.fact("embedder") != embedder.identity:
+            report.embedded = draft().embed(embedder, previous, embedding)
+    return report
+
+
+def is_built(root: Path, embedder: Embedder) -> bool:
+    with current(root) as generation:
+        return generation is not None and generation.fact("embedder") == embedder.identity
+
+
+def _digest(path: Path, embedder: Embedder) -> str:
+    try:
+        if not path.is_file():
+            raise DocumentError("it is not a file, or it is a link to nothing; replace it with the document")
+        formats.check_size(path)
+        with path.open("rb") as file:
+            return f"{SPLITTING} {embedder.token_limit} {file_digest(file, 'sha256').hexdigest()}"
+    except OSError as error:
+        raise DocumentError(f"it can't be opened ({error.strerror}); check its permissions") from error
+
+
+def _passages(name: str, path: Path, embedder: Embedder) -> list[Passage]:
+    if not (passages := split(name, formats.load(path), embedder.token_limit)):
+        raise DocumentError("it has no text; delete the file to remove it from the index")
+    if len(passages) > MAX_PASSAGES:
+        raise DocumentError(f"it has more than {MAX_PASSAGES:,} passages; split it")
+    return passages

@@ -1,0 +1,37 @@
+"""A passage: the unit that is indexed, found and cited."""
+
+from dataclasses import dataclass
+
+from sentencex import segment
+
+
+def sentences(text: str) -> list[str]:
+    """Split a text, keeping every character."""
+    return list(segment("en", text))
+
+
+@dataclass(frozen=True)
+class Passage:
+    file: str
+    title: str
+    headings: tuple[str, ...]
+    text: str
+    page: int | None = None
+
+    @property
+    def section(self) -> str:
+        section = " > ".join(self.headings) or self.title
+        return f"{section} (page {self.page})" if self.page else section
+
+    @property
+    def searched(self) -> str:
+        """What is embedded: the text under its title and headings, which say what it is about."""
+        return "\n".join(filter(None, [" > ".join(filter(None, (self.title, *self.headings))), self.text]))
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A passage, and the part of it that an answer shows."""
+
+    passage: Passage
+    shown: str
