@@ -1,0 +1,21 @@
+"""What the nodes work with. It is built once and passed with each turn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from langchain_core.language_models import BaseChatModel
+
+from graph.reading import MessageReader
+from graph.tool import Tool
+from knowledge.search import Library
+
+
+@dataclass(frozen=True)
+class Context:
+    name: str
+    contact: str
+    abilities: str  # completes "I can ..."
+    tools: Mapping[str, Tool]
+    reader: MessageReader
+    model: BaseChatModel
+    library: Library

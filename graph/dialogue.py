@@ -1,0 +1,142 @@
+"""Decide how a part of a message relates to the requests before it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from graph.cues import says
+from graph.filling import fill
+from graph.reading import MessageReader, Part
+from graph.state import Request
+from graph.tool import Tool
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    tools: Mapping[str, Tool]
+    reader: MessageReader
+    groups: Sequence[Sequence[Request]]  # the latest last
+
+    @property
+    def pending(self) -> list[Request]:
+        """The requests that wait for something that the customer was asked for."""
+        return [request for request in self.groups[-1] if request.asked] if self.groups else []
+
+    def request(self, name: str, part: Part) -> list[Request]:
+        """The customer names what they want. It takes over earlier values only if it leans on them."""
+        tool = self.tools[name]
+        priors = self._related(tool, part)
+        part = self._with_guesses(tool, part, priors)
+        fresh = fill(tool, part, None)
+        priors = [prior for prior in priors if self._leans_on(prior, fresh[0], part)]
+        return distinct([request for prior in priors for request in fill(tool, part, prior)]) or fresh
+
+    def amend(self, part: Part) -> list[Request]:
+        """The customer only gives values: they go to the latest request that has a use for them."""
+        for group in reversed(self.groups):
+            requests = []
+            for prior in [request for request in group if request.asked] or group:
+                tool = self.tools[prior.tool]
+                read = self._with_guesses(tool, part, [prior], answering=True)
+                kinds = {mention.kind for mention in read.mentions}
+                if any(tool.taking(kind) for kind in kinds):
+                    requests += fill(tool, read, None if self._replaces(prior, read) else prior)
+            if requests:
+                return distinct(requests)
+        return []
+
+    def answers_ask(self, part: Part) -> bool:
+        amended = self.amend(part) if self.pending else []
+        return any(
+            name in request.given
+            for prior in self.pending
+            for name in prior.asked
+            for request in amended
+            if request.tool == prior.tool
+        )
+
+    def reversed(self, part: Part) -> list[Request]:
+        """The latest request that has two ends, with those swapped."""
+        for group in reversed(self.groups):
+            requests = []
+            for prior in group:
+                tool = self.tools[prior.tool]
+                if len(ends := [name for name, p in tool.parameters.items() if p.key]) == 2:
+                    swap = dict(zip(ends, reversed(ends), strict=True))
+                    given = {swap.get(name, name): values for name, values in prior.given.items()}
+                    requests += fill(tool, part, Request(tool=tool.name, given=given))
+            if requests:
+                return distinct(requests)
+        return []
+
+    def plain(self, part: Part) -> list[Request]:
+        """The latest request that can take extras, with none."""
+        for group in reversed(self.groups):
+            requests = []
+            for prior in group:
+                tool = self.tools[prior.tool]
+                if extras := {name for name, p in tool.parameters.items() if p.many}:
+                    given = {name: values for name, values in prior.given.items() if name not in extras}
+                    requests += fill(tool, part, prior.model_copy(update={"given": given}))
+            if requests:
+                return distinct(requests)
+        return []
+
+    def _related(self, tool: Tool, part: Part) -> list[Request]:
+        """The requests that this one could continue: the last turn's, or earlier ones that it points back to."""
+        for age, group in enumerate(reversed(self.groups)):
+            related = [r for r in group if r.tool == tool.name] or [
+                r for r in group if r.given.keys() & tool.parameters
+            ]
+            if related and (age == 0 or says("same", part.text) or any(r.asked for r in related)):
+                return related
+        return []
+
+    def _with_guesses(self, tool: Tool, part: Part, priors: Sequence[Request], *, answering: bool = False) -> Part:
+        for name, parameter in tool.parameters.items():
+            if (kind := parameter.reader) and (parameter.many or all(m.kind != kind.name for m in part.mentions)):
+                asked = any(name in prior.asked for prior in priors)
+                corrected = answering and not part.mentions and any(name in p.given and not p.asked for p in priors)
+                part = self.reader.guess(
+                    part, kind, expected=asked or (corrected and parameter.required and not parameter.key)
+                )
+        return part
+
+    def _keys(self, prior: Request, new: Request) -> tuple[bool, int, int]:
+        """Whether the new request gives every key, and how many it shares with the prior one or changes."""
+        keys = [name for name, parameter in self.tools[new.tool].parameters.items() if parameter.key]
+        same = [new.given[k][0].value == prior.given[k][0].value for k in keys if k in new.given and k in prior.given]
+        return bool(keys) and all(key in new.given for key in keys), sum(same), len(same) - sum(same)
+
+    def _leans_on(self, prior: Request, new: Request, part: Part) -> bool:
+        tool = self.tools[new.tool]
+        if says("another", part.text) and "same" not in part.text.lower():
+            return False
+        all_keys, shared, changed = self._keys(prior, new)
+        if prior.asked:
+            return not (all_keys and changed and not shared)
+        if tool.needs_model:
+            return False
+        if not tool.missing(new.given):
+            return says("same", part.text) and not (all_keys and changed and "same" not in part.text.lower())
+        if says("same", part.text):
+            return True
+        if all_keys:
+            return not changed
+        return not (says("indefinite", part.text) and (changed or (prior.tool == new.tool and not new.given)))
+
+    def _replaces(self, prior: Request, part: Part) -> bool:
+        """Whether bare values make a whole new request, which must not inherit the last one's extras."""
+        if "same" in part.text.lower():
+            return False
+        tool = self.tools[prior.tool]
+        new = fill(tool, part, None)[0]
+        all_keys, shared, changed = self._keys(prior, new)
+        whole = all_keys and changed and not shared and len(new.given) > changed and not tool.missing(new.given)
+        return says("another", part.text) or bool(whole and not says("correction", part.text))
+
+
+def distinct(requests: Sequence[Request]) -> list[Request]:
+    def identity(request: Request) -> str:
+        return repr((request.tool, sorted((name, [g.value for g in given]) for name, given in request.given.items())))
+
+    return list({identity(request): request for request in requests}.values())

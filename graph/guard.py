@@ -1,0 +1,88 @@
+"""The guard's rules: no call runs on a value that is empty, mistyped, or that nobody gave."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from graph.state import Given, Request
+from graph.tool import Parameter, Tool
+from graph.wording import WORDINGS
+
+PLACEHOLDER = re.compile(
+    r"\W*|unknown|none|null|nil|n/?a|tbd|undefined|string|not (?:given|provided|specified|known)|unspecified"
+    r"|x{3,}|<.*>|\[.*\]|\{.*\}|0+(?:\.0+)? \w+",
+    re.IGNORECASE,
+)
+DEFAULT, RESULT, INFERRED = "(the default)", "(an earlier result)", "(inferred)"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    said: Sequence[str]  # the customer's messages that are still in play
+    results: str = ""
+
+
+@dataclass
+class Verdict:
+    """What is left of a call once each value is checked and the conversation's own are filled in."""
+
+    request: Request
+    faults: list[str] = field(default_factory=list)
+
+
+def check(tool: Tool, proposed: object, held: Request | None, evidence: Evidence) -> Verdict:
+    verdict = Verdict(Request(tool=tool.name))
+    if proposed is not None and not isinstance(proposed, dict):
+        verdict.faults.append("the arguments are not an object")
+    arguments = proposed if isinstance(proposed, dict) else {}
+    verdict.faults += [f"{name} is not an argument" for name in arguments if name not in tool.parameters]
+    for name, parameter in tool.parameters.items():
+        own = [given for given in (held.given.get(name, []) if held else []) if _holds(given, evidence)]
+        values = own
+        if name in arguments and (parameter.required or name in tool.one_of or not is_empty(arguments[name])):
+            try:
+                proposal = _checked(parameter, arguments[name], own, evidence)
+                values = own if parameter.reader and own else proposal
+            except ValueError as fault:
+                verdict.faults.append(f"{name} {fault}")
+        if values:
+            verdict.request.given[name] = values
+    verdict.request.asked = tool.missing(verdict.request.given)
+    return verdict
+
+
+def is_empty(value: object) -> bool:
+    if isinstance(value, str):
+        return bool(PLACEHOLDER.fullmatch(value.strip()))
+    return value is None or value in ([], {})
+
+
+def _holds(given: Given, evidence: Evidence) -> bool:
+    spoken = given.words in (DEFAULT, RESULT, INFERRED) or any(given.words in message for message in evidence.said)
+    return spoken and bool(given.words) and not is_empty(given.value)
+
+
+def _checked(parameter: Parameter, proposed: object, own: list[Given], evidence: Evidence) -> list[Given]:
+    items = proposed if parameter.many and isinstance(proposed, list) else [proposed]
+    if is_empty(proposed) or any(map(is_empty, items)):
+        raise ValueError("is empty")
+    return [_traced(parameter, item, own, evidence) for item in items]
+
+
+def _traced(parameter: Parameter, proposed: object, own: list[Given], evidence: Evidence) -> Given:
+    kind = parameter.kind
+    value = next((given.value for given in own if given.value == proposed), None) or kind.parse(proposed)
+    if match := next((given for given in own if given.value == value), None):
+        return match
+    # Code has already placed each readable value: finding it in the text would let the model swap two ends.
+    if not parameter.reader:
+        for message in reversed(evidence.said):
+            if words := kind.locate(value, message):
+                return Given(value=value, words=words if words in message else message)
+    if evidence.results and kind.locate(value, evidence.results):
+        return Given(value=value, words=RESULT)
+    if not parameter.required and value == parameter.default:
+        return Given(value=value, words=DEFAULT)
+    if parameter.inferable:
+        return Given(value=value, words=INFERRED, note=WORDINGS["assumed"].format(value=kind.show(value)))
+    raise ValueError(f"is {kind.show(value)!r}, which the customer didn't give")

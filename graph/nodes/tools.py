@@ -1,0 +1,59 @@
+"""Run the accepted calls side by side, each with a deadline."""
+
+import time
+from concurrent.futures import Future
+from threading import Thread
+
+from graph.context import Context
+from graph.reading import QUESTION
+from graph.state import Call, Doubt, Json, Question, Request, Result, Turn
+from graph.tool import Tool
+from graph.wording import plain_data
+
+MAX_ROUNDS = 3
+
+
+def tools(turn: Turn, context: Context) -> Json:
+    calls, turn.calls = turn.calls, []
+    started = time.monotonic()
+    running = [(call, _start(context.tools[call.request.tool], call)) for call in calls]
+    results, onward = [], {}
+    for call, future in running:
+        tool = context.tools[call.request.tool]
+        try:
+            result = Result(call, future.result(max(0, started + tool.seconds - time.monotonic())))
+        except Exception as error:  # a tool may raise anything, and the conversation must go on
+            result = Result(call, error=f"{type(error).__name__}: {error}" if future.done() else "no answer in time")
+        else:
+            onward |= dict.fromkeys(tool.leads_to, 1.0)
+            if tool.next_step and len(calls) == 1 and (question := tool.next_step(result.value)):
+                turn.questions.append(Question(question, aside=True))
+        results.append(result)
+    turn.results += results
+    if onward and turn.rounds < MAX_ROUNDS:
+        turn.doubts.append(Doubt(turn.message, onward | {QUESTION: 0}, {name: [Request(tool=name)] for name in onward}))
+    return {
+        "calls": [
+            {
+                "tool": r.call.request.tool,
+                "arguments": r.call.arguments,
+                "result": plain_data(r.value),
+                "error": r.error,
+            }
+            for r in results
+        ]
+    }
+
+
+def _start(tool: Tool, call: Call) -> Future[object]:
+    """Give each call a thread of its own: in a pool, calls that hang would take every worker."""
+    future: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(tool.function(**call.arguments))
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future

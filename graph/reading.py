@@ -1,0 +1,173 @@
+"""Read a message: the values in it, and the one or more requests that it makes."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+from graph.classifier import Classifier, mask, read_examples
+from graph.cues import WORDS, says
+from graph.tool import Tool
+from graph.values import Mention, Readable
+from knowledge.embedder import Embedder, Progress, Vectors, silent
+
+QUESTION, DETAILS, PERSON, ACTION = "question", "details", "person", "action"
+BREAK = re.compile(
+    rf"(?<=[.?!;])(?<!\b\w\.)\s+|\n+|(?<=\?)(?=\w)|\s(?=\d\)\s)"
+    rf"|(?<=\w),?\s+(?=(?:{WORDS['link']}),?\s+(?:{WORDS['opener']}|{WORDS['wish']})\b|also\b(?<=, also)|and also\b)",
+    re.IGNORECASE,
+)
+OPENING = re.compile(
+    rf"(?:^\W*(?:\d\W+)?|,\s*)(?:(?:{WORDS['link']}|so|ok|oh)\W+)*(?:{WORDS['opener']})\b", re.IGNORECASE
+)
+MAX_CLAUSES = 8
+CLEAR = 0.6  # a clause this sure of its label may be a request of its own
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stretch of a message that makes one request."""
+
+    message: str
+    start: int
+    end: int
+    mentions: list[Mention]
+    scores: dict[str, float]
+    vector: Vectors | None = None  # of the text itself, where no value was masked
+
+    @property
+    def text(self) -> str:
+        return self.message[self.start : self.end].strip()
+
+    @property
+    def label(self) -> str:
+        return max(self.scores, key=self.scores.__getitem__)
+
+    @property
+    def is_asking(self) -> bool:
+        return "?" in self.text or bool(OPENING.search(self.text))
+
+
+class MessageReader:
+    def __init__(self, kinds: Sequence[Readable], tools: Iterable[str], classifier: Classifier) -> None:
+        self._kinds, self._tools, self._classifier = kinds, set(tools), classifier
+
+    def read(self, message: str) -> list[Part]:
+        found = self._tagged(message, (mention for kind in self._kinds for mention in kind.find(message)))
+        spans = _clauses(message, found)
+        spans = [(0, len(message)), *spans] if 1 < len(spans) <= MAX_CLAUSES else [(0, len(message))]
+        within = [[m for m in found if start <= m.start < end] for start, end in spans]
+        masked = [mask(message, mentions, *span) for mentions, span in zip(within, spans, strict=True)]
+        whole, *clauses = (
+            Part(message, *span, mentions, scores, None if mentions else vector)
+            for span, mentions, (scores, vector) in zip(spans, within, self._classifier.classify(masked), strict=True)
+        )
+        return self._requests(whole, clauses)
+
+    def guess(self, part: Part, kind: Readable, *, expected: bool) -> Part:
+        """Add what a kind reads more loosely in the words that no value has taken."""
+        rest = " " * part.start + _blanked(part.message, part.mentions)[part.start : part.end]
+        if not (guesses := list(kind.guess(rest, expected=expected))):
+            return part
+        return replace(part, mentions=self._tagged(part.message, [*part.mentions, *guesses]))
+
+    def _tagged(self, message: str, mentions: Iterable[Mention]) -> list[Mention]:
+        """Keep the best of overlapping mentions: a value over a look-alike, then the longest."""
+        kept: list[Mention] = []
+        for mention in sorted(mentions, key=lambda m: (m.value is None, m.start - m.end)):
+            if not any(mention.overlaps(other) for other in kept):
+                kept.append(mention)
+        return self._classifier.tag(message, sorted(kept, key=lambda m: m.start))
+
+    def _requests(self, whole: Part, clauses: list[Part]) -> list[Part]:
+        """Split the message only where its clauses clearly ask for different things."""
+        heads: list[Part] = []
+        for clause in filter(self._is_request, clauses):
+            if heads and not self._differ(heads[-1], clause):
+                heads[-1] = _joined([heads[-1], clause], heads[-1].scores)
+            else:
+                heads.append(clause)
+        if len(heads) == 1:
+            return [replace(whole, scores={k: (p + heads[0].scores[k]) / 2 for k, p in whole.scores.items()})]
+        if not heads:
+            return [whole]
+        # Background leads up to a request; whatever follows the last one belongs to it.
+        cuts = [0, *(self._cut(a, b, clauses) for a, b in pairwise(heads)), whole.end]
+        return [
+            _joined([clause for clause in clauses if start <= clause.start < end], head.scores)
+            for head, (start, end) in zip(heads, pairwise(cuts), strict=True)
+        ]
+
+    def _cut(self, first: Part, second: Part, clauses: list[Part]) -> int:
+        """Values that follow a lookup stay with it, unless their clause opens a new subject."""
+        cut = first.end
+        for clause in (c for c in clauses if first.end <= c.start < second.start):
+            if first.label not in self._tools or not clause.mentions or says("another", clause.text):
+                break
+            if re.match(rf"(?i)\W*(?:{WORDS['link']})\b", clause.text) or (
+                first.mentions and not second.mentions and second.label in self._tools
+            ):
+                break
+            cut = clause.end
+        return cut
+
+    def _is_request(self, clause: Part) -> bool:
+        if clause.scores[clause.label] < CLEAR:
+            return False
+        if clause.label in (QUESTION, ACTION):
+            return clause.is_asking and len(clause.text.split()) > 3
+        if self._tools.issuperset(clause.label.split("+")):
+            return (
+                clause.is_asking
+                or says("wish", clause.text)
+                or bool(clause.mentions and clause.scores[clause.label] > 0.85)
+            )
+        return clause.label == PERSON
+
+    def _differ(self, first: Part, second: Part) -> bool:
+        if first.label != second.label:
+            return True
+        if first.label == QUESTION:
+            return bool(
+                re.match(r"(?i)\W*(?:\d\)|(?:and |oh and )?(?:also|btw|by the way|secondly|separately))", second.text)
+            )
+        return bool({m.kind for m in first.mentions} & {m.kind for m in second.mentions})
+
+
+def build_reader(
+    tools: Collection[Tool], folders: Iterable[Path], embedder: Embedder, cache: Path, progress: Progress = silent
+) -> MessageReader:
+    """Fit a reader to these tools, their own examples, and the folders' files of examples."""
+    examples = read_examples(Path(__file__).with_name("examples"), *folders)
+    placeholders: dict[str, Readable] = {}
+    for tool in tools:
+        if tool.examples:
+            examples[tool.name] = [*examples.get(tool.name, []), *tool.examples]
+        for name, parameter in tool.parameters.items():
+            if kind := parameter.reader:
+                placeholders |= {name: kind, kind.name: kind}
+    kinds = {kind.name: kind for kind in placeholders.values()}
+    return MessageReader(
+        list(kinds.values()),
+        (tool.name for tool in tools),
+        Classifier(examples, placeholders, embedder, cache, progress),
+    )
+
+
+def _joined(clauses: Sequence[Part], scores: dict[str, float]) -> Part:
+    if len(clauses) == 1:
+        return replace(clauses[0], scores=scores)
+    mentions = [mention for clause in clauses for mention in clause.mentions]
+    return Part(clauses[0].message, clauses[0].start, clauses[-1].end, mentions, scores)
+
+
+def _blanked(message: str, mentions: Iterable[Mention]) -> str:
+    for mention in mentions:
+        message = message[: mention.start] + "_" * (mention.end - mention.start) + message[mention.end :]
+    return message
+
+
+def _clauses(message: str, mentions: Iterable[Mention]) -> list[tuple[int, int]]:
+    cuts = [0, *(found.end() for found in BREAK.finditer(_blanked(message, mentions))), len(message)]
+    return [(start, end) for start, end in pairwise(cuts) if re.search(r"\w", message[start:end])]

@@ -1,0 +1,106 @@
+"""A tool: one typed function, with example requests and a reply template where it has them."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from graph.values import Choice, Kind, Number, Readable, Text
+
+PLAIN_KINDS: dict[object, Kind] = {str: Text(), int: Number(whole=True), float: Number(), bool: Choice((True, False))}
+
+
+@dataclass(frozen=True)
+class Argument:
+    """What a type hint can't say. Use it as `Annotated[str, Argument(...)]`."""
+
+    kind: Kind | None = None
+    ask: str = ""  # completes "I need ..."
+    echo: str = "{}"  # how a reply repeats the value
+    key: bool = False  # a request whose keys all differ from the last one's is a new request
+    inferable: bool = False  # the model may work it out; the reply then says what was assumed
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: Kind
+    required: bool = True
+    many: bool = False
+    default: object = None
+    ask: str = ""
+    echo: str = "{}"
+    key: bool = False
+    inferable: bool = False
+
+    @property
+    def reader(self) -> Readable | None:
+        # Cheaper than an isinstance check against the protocol, which this path would run all the time.
+        return self.kind if hasattr(self.kind, "find") else None  # type: ignore[return-value]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    function: Callable[..., Any]
+    parameters: Mapping[str, Parameter]
+    purpose: str = "look that up"  # completes "To ..."
+    examples: Sequence[str] = ()
+    render: Callable[[Any], str] | None = None
+    one_of: Sequence[str] = ()  # optional arguments, at least one of which is needed
+    next_step: Callable[[Any], str | None] | None = None  # what to look up in the documents, given a result
+    leads_to: Sequence[str] = ()  # tools that may be called on its result
+    seconds: float = 10
+
+    @property
+    def needs_model(self) -> bool:
+        return any(not parameter.reader for parameter in self.parameters.values())
+
+    def taking(self, kind: str) -> list[Parameter]:
+        return [p for p in self.parameters.values() if p.reader and p.reader.name == kind]
+
+    def missing(self, given: Mapping[str, object]) -> list[str]:
+        names = [name for name, p in self.parameters.items() if p.required and name not in given]
+        if self.one_of and not any(name in given for name in self.one_of):
+            names.append(self.one_of[0])
+        return names
+
+
+def tool(**options: Any) -> Callable[[Callable[..., Any]], Tool]:
+    """Make a tool of a typed function. Its docstring describes it; the options are Tool's fields."""
+
+    def make(function: Callable[..., Any]) -> Tool:
+        hints = get_type_hints(function, include_extras=True)
+        declared = inspect.signature(function).parameters
+        parameters = {name: _parameter(written, hints.get(name)) for name, written in declared.items()}
+        description = " ".join((inspect.getdoc(function) or "").split())
+        if not description:
+            raise TypeError(f"{function.__name__} needs a docstring that says what it does")
+        return Tool(function.__name__, description, function, parameters, **options)
+
+    return make
+
+
+def _parameter(written: inspect.Parameter, hint: Any) -> Parameter:
+    argument, many = Argument(), False
+    while (origin := get_origin(hint)) in (Annotated, Union, UnionType, list, Sequence):
+        hint, *rest = (part for part in get_args(hint) if part is not NoneType)
+        argument = next((note for note in rest if isinstance(note, Argument)), argument)
+        many = many or origin in (list, Sequence)
+    kind = argument.kind or (Choice(get_args(hint)) if origin is Literal else PLAIN_KINDS.get(hint))
+    if not kind:
+        raise TypeError(f"{written.name} needs a type: str, int, float, bool, a Literal, or a list of one of those")
+    required = written.default is written.empty
+    return Parameter(
+        written.name,
+        kind,
+        required,
+        many,
+        None if required else written.default,
+        argument.ask or f"the {written.name.replace('_', ' ')}",
+        argument.echo,
+        argument.key,
+        argument.inferable,
+    )
