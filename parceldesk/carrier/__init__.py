@@ -1,0 +1,1 @@
+"""The carrier: its tariff, calendar and shipments, and the tools that look them up."""

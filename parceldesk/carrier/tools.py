@@ -1,0 +1,87 @@
+"""The shipping tools: each lookup with its argument types, example requests and reply template."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+from graph.tool import Argument, Tool, tool
+from parceldesk.carrier import lookups
+from parceldesk.carrier.replies import template
+from parceldesk.carrier.results import Estimate, Offer, Quote, Routes, Tracking
+from parceldesk.carrier.store import Store
+from parceldesk.carrier.units import Size, Weight
+from parceldesk.carrier.values.days import Days
+from parceldesk.carrier.values.gazetteer import Gazetteer
+from parceldesk.carrier.values.measures import Sizes, Weights
+from parceldesk.carrier.values.places import Places
+from parceldesk.carrier.values.services import Services
+from parceldesk.carrier.values.tracking import TrackingNumbers
+
+EXAMPLES = Path(__file__).with_name("examples")
+ABILITIES = "track a parcel, work out a price or an arrival date, check a route and answer questions about our policies"
+
+
+def shipping_tools(store: Store, gazetteer: Gazetteer) -> list[Tool]:
+    places = Places(store.tariff, gazetteer)
+    number = Argument(TrackingNumbers(store.tariff), "the tracking number", key=True)
+    start = Argument(places, "the country or city it's sent from", "from {}", key=True)
+    end = Argument(places, "the country or city it's going to", "to {}", key=True)
+    heft = Argument(Weights(store.tariff), "its weight")
+    sides = Argument(Sizes(store.tariff))
+    day = Argument(Days(lambda: store.now().date()), echo="handed in on {}")
+    extras = Argument(Services(store.tariff, gazetteer.words), echo="with {}")
+
+    @tool(purpose="track your parcel", render=template("track_package"), next_step=_next_step)
+    def track_package(tracking_number: Annotated[str, number]) -> Tracking:
+        """Find where a parcel that was already sent is now, and when it is due."""
+        return lookups.track(store, tracking_number)
+
+    @tool(purpose="work out the price", render=template("quote_shipping"))
+    def quote_shipping(
+        origin: Annotated[str, start],
+        destination: Annotated[str, end],
+        weight: Annotated[str, heft],
+        size: Annotated[str | None, sides] = None,
+        services: Annotated[Sequence[str], extras] = (),
+    ) -> Quote:
+        """Work out the price of sending a parcel."""
+        return lookups.quote(
+            store, origin, destination, Weight.parse(weight), Size.parse(size) if size else None, services
+        )
+
+    @tool(purpose="work out the arrival date", render=template("estimate_delivery"))
+    def estimate_delivery(
+        origin: Annotated[str, start],
+        destination: Annotated[str, end],
+        send_date: Annotated[str | None, day] = None,
+        services: Annotated[Sequence[str], extras] = (),
+    ) -> Estimate:
+        """Work out how long a parcel that is not yet sent would take to arrive."""
+        return lookups.estimate(
+            store, origin, destination, date.fromisoformat(send_date) if send_date else None, services
+        )
+
+    @tool(purpose="check our routes", render=template("get_route"), one_of=("origin", "destination"))
+    def get_route(
+        origin: Annotated[str | None, start] = None,
+        destination: Annotated[str | None, end] = None,
+        services: Annotated[Sequence[str], extras] = (),
+    ) -> Routes:
+        """Check whether we ship between two countries, or list the routes from or to one."""
+        return lookups.routes(store, origin, destination, services)
+
+    @tool(purpose="list our services", render=template("list_services"))
+    def list_services() -> Offer:
+        """List the optional extra services that we offer."""
+        return lookups.offer(store)
+
+    return [track_package, quote_shipping, estimate_delivery, get_route, list_services]
+
+
+def _next_step(tracking: Tracking) -> str | None:
+    """Bad news comes with what the documents say to do about it."""
+    parcel = tracking.shipment
+    if not parcel or parcel.stage not in ("problem", "waiting"):
+        return None
+    return f"{parcel.status}: {parcel.events[-1].event}" if parcel.events else parcel.status

@@ -1,0 +1,1 @@
+"""Readers for the values in shipping requests."""

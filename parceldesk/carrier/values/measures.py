@@ -1,0 +1,175 @@
+"""Weights and sizes in any usual unit: in digits, words, fractions and decimal commas."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+from text_to_num import alpha2digit
+
+from graph.values import Mention, Reader
+from parceldesk.carrier.tariff import Tariff
+from parceldesk.carrier.units import CENTIMETRES, KILOGRAMS, LENGTH_UNIT, Size, Weight
+
+WEIGHT_UNITS = {
+    "kg": r"kgs?|k[iy]l+o(?:s|e?s?\s?gr\w*)?|kgr|kgm",
+    "lb": r"lbs?|ibs|po?u?nds?|puonds?|libras?",
+    "oz": r"ozs?|ounces?",
+    "g": r"g|gr|grs|gms?|gramm?e?s?",
+    "st": r"stones?",
+    "t": r"tonnes?|metric tons?",
+}
+LENGTH_UNITS = {
+    "cm": r"cms?|centimet\w+",
+    "mm": r"mm|millimet\w+",
+    "m": r"m|met(?:er|re)s?",
+    "in": r"inch(?:es)?|ins|in(?! +(?!and\b|from\b|to\b|box\b|by\b|x\b|at\b|with\b|weigh)[^\W\d])|\"|''|”|″",
+    "ft": r"ft|feet|foot",
+}
+SMALLER_UNIT = {"lb": "oz", "kg": "g", "st": "lb"}
+PARTS = {"half": 2, "third": 3, "quarter": 4}
+
+NUMERAL = (
+    r"(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    r"|(?:twen|thir|fou?r|fif|six|seven|eigh|nine)ty|hundred|thousand)"
+)
+IN_WORDS = rf"{NUMERAL}(?:(?:[ -]|(?<=dred) and |(?<=sand) and | point ){NUMERAL})*\b"
+IN_DIGITS = r"[1-9]\d? \d00\b|\d+(?:[.,]\d+)*|[.,]\d+"
+FRACTION = r"(?:\d/[1-9]\d?|[¼-¾⅐-⅞]|(?:(?:an?|one|two|three|\d)[ -])?(?:half|third|quarter)s?)"
+NUMBER = rf"(?:(?:{IN_DIGITS}|{IN_WORDS})(?:[ -]?(?:and[ -]|& |n )?{FRACTION})?|{FRACTION}|an? dozen)"
+EDGE = r"(?<![\w$€£/])(?<!\w[.,](?=\d))(?<!\w(?=[.,]\d))"
+
+
+def _any(units: dict[str, str]) -> str:
+    return rf"(?:{'|'.join(units.values())})(?![^\W\d_x]|x[a-z])"
+
+
+WEIGHT = re.compile(
+    rf"{EDGE}(?:(?P<amount>{FRACTION}|{NUMBER})(?: (?:of )?an?)?(?:[ -]?ish)?[ -]?|an? (?=\w\w\w))(?P<unit>{_any(WEIGHT_UNITS)})"
+    rf"(?: and (?P<more>an? half|an? quarter)|[ ,]*(?:and )?(?P<small>{NUMBER}) ?(?P<small_unit>{_any(WEIGHT_UNITS)}))?",
+    re.IGNORECASE,
+)
+BARE_NUMBER = re.compile(rf"{EDGE}(?P<amount>{NUMBER})(?:ish)?(?![\w/%:$€£]|[.,]\d)", re.IGNORECASE)
+SIDE = rf"({NUMBER}) ?({_any(LENGTH_UNITS)})?\.?(?: ?\(?(?:long|wide|high|tall|deep|thick|length|width|height|[lwhd])\b\)?)?"
+SIDE_NAME = r"(?:(?:length|width|height|depth|[lwhd])(?: is|:|=)? ?)?"
+BY = r"(?: ?[x×*] ?| by |,? and |, ?| )"
+SIZE = re.compile(rf"{EDGE}{SIDE_NAME}{SIDE}{BY}{SIDE_NAME}{SIDE}{BY}{SIDE_NAME}{SIDE}(?!\d)", re.IGNORECASE)
+CUBE = re.compile(
+    rf"{EDGE}({NUMBER})[ -]?({_any(LENGTH_UNITS)}) (?:cubed?|(?:on )?(?:each|every|a|per|all) (?:side|way)s?)\b",
+    re.IGNORECASE,
+)
+
+MONEY_BEFORE = re.compile(
+    r"(?i)\b(?:worth|valued?|paid|pay|spent|budget|charged|fee|refund)\b(?: (?:at|of|is|me|about|around|over|maybe))* $"
+)
+WEIGHS = re.compile(
+    r"(?i)\b(?:weigh\w*|wt|scales? (?:says?|shows?|reads?))\W+(?:(?:is|of|in|at|about|around|roughly|approx\w*|maybe|like|just)\W+)*$"
+)
+COUNTED = re.compile(
+    r"(?i) ?(?!(?:i|or|and|or so|maybe|roughly|exactly|approx\w*|please|pls|thanks|total|in|with|from|to|then|instead|not|actually|now|give|sorry|max|on|all|but|if|it|its)\b)[^\W\d_]"
+)
+
+
+def read_number(written: str) -> Fraction | None:
+    """Return a number's value, or None where it is malformed."""
+    written = written.lower()
+    if "dozen" in written:
+        return Fraction(12)
+    part = Fraction(0)
+    if found := re.search(rf"(?:[ -]?(?:and[ -]|& |n ))?({FRACTION})$", written):
+        written, part = written[: found.start()].strip(" -"), _fraction(found[1])
+    if re.search("[a-z]", written):
+        written = alpha2digit(written.replace("fourty", "forty"), "en", 0)
+    elif re.fullmatch(r"[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?", written):
+        written = re.sub("[, ]", "", written)
+    try:
+        return Fraction(written.replace(",", ".") or 0) + part if len(written) < 16 else None
+    except ValueError:
+        return None
+
+
+def _fraction(written: str) -> Fraction:
+    if len(written) == 1:
+        return Fraction(unicodedata.numeric(written)).limit_denominator(10)
+    if "/" in written:
+        return Fraction(written)
+    *count, part = re.split("[ -]", written)
+    times = alpha2digit(count[0], "en", 0) if count else ""
+    return Fraction(int(times) if times.isdigit() else 1, PARTS[part.removesuffix("s")])
+
+
+def _unit(written: str, units: dict[str, str]) -> str:
+    return next(unit for unit, spellings in units.items() if re.fullmatch(spellings, written, re.IGNORECASE))
+
+
+class Weights(Reader):
+    name = "weight"
+    stand_in = "5 kg"
+
+    def __init__(self, tariff: Callable[[], Tariff]) -> None:
+        self._tariff = tariff
+
+    def find(self, text: str) -> Iterator[Mention]:
+        at = 0
+        while found := WEIGHT.search(text, at):
+            at, unit = found.end(), _unit(found["unit"], WEIGHT_UNITS)
+            before = text[: found.start()]
+            amount = read_number(found["amount"] or "1")
+            if found["small"] and _unit(found["small_unit"], WEIGHT_UNITS) != SMALLER_UNIT.get(unit):
+                at = found.end("unit")
+            elif amount is not None and found["small"]:
+                unit, amount = SMALLER_UNIT[unit], amount * KILOGRAMS[unit] / KILOGRAMS[SMALLER_UNIT[unit]]
+                amount += read_number(found["small"]) or 0
+            elif amount is not None and found["more"]:
+                amount += _fraction(found["more"].lower())
+            elif found["amount"] and "," in found["amount"] and unit == "kg" and amount and amount >= 1000:
+                amount /= 1000  # "1,250 kg" is a decimal comma: no parcel weighs a tonne
+            if found["unit"].lower().startswith("p") and MONEY_BEFORE.search(before):
+                continue
+            if not amount or re.search(r"(?:^|\s)[-−]$", before):
+                yield Mention(self.name, found.start(), at, None, "A weight must be a number above zero.")
+            else:
+                yield Mention(self.name, found.start(), at, str(Weight(amount, unit)), weak=not found["amount"])
+
+    def guess(self, text: str, *, expected: bool) -> Iterator[Mention]:
+        unit = self._tariff().company.weight_unit
+        for found in BARE_NUMBER.finditer(text):
+            before, after = text[: found.start()], text[found.end() :]
+            alone = expected and not COUNTED.match(after) and not MONEY_BEFORE.search(before)
+            pronoun = found[0].lower() in ("one", "half", "third") and re.search(r"\w", before)
+            if (
+                (WEIGHS.search(before) or (alone and not pronoun))
+                and (amount := read_number(found["amount"]))
+                and not before.endswith("-")
+            ):
+                named = re.search(rf"(?i)(?<!\w)(?=\w\w){_any(WEIGHT_UNITS)}", text)
+                weight = Weight(amount, _unit(named[0], WEIGHT_UNITS) if named else unit)
+                yield Mention(self.name, *found.span(), str(weight), f"I took {found[0]} to mean {weight}.")
+
+
+class Sizes(Reader):
+    name = "size"
+    stand_in = "40x30x20 cm"
+
+    def __init__(self, tariff: Callable[[], Tariff]) -> None:
+        self._tariff = tariff
+
+    def find(self, text: str) -> Iterator[Mention]:
+        for found in CUBE.finditer(text):
+            if side := read_number(found[1]):
+                yield Mention(self.name, *found.span(), str(Size((side,) * 3, _unit(found[2], LENGTH_UNITS))))
+        at = 0
+        while found := SIZE.search(text, at):
+            sides = [side for side in map(read_number, found.groups()[::2]) if side]
+            units = [written and _unit(written, LENGTH_UNITS) for written in found.groups()[1::2]]
+            if len(sides) < 3 or not (any(units) or len(re.findall(r"(?i)[x×*]|by", found[0])) > 1):
+                at = found.start() + 1
+                continue
+            unit = next(filter(None, reversed(units)), None)
+            note = "" if unit else f"I took the size to be in {LENGTH_UNIT[self._tariff().company.weight_unit]}."
+            unit = unit or LENGTH_UNIT[self._tariff().company.weight_unit]
+            scaled = tuple(
+                side * CENTIMETRES[own or unit] / CENTIMETRES[unit] for side, own in zip(sides, units, strict=True)
+            )
+            at = found.start() + len(found[0].rstrip(" ."))
+            yield Mention(self.name, found.start(), at, str(Size(scaled, unit)), note)

@@ -1,0 +1,58 @@
+"""Optional services, by name, alias, typo or description."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+
+from rapidfuzz.distance import DamerauLevenshtein
+
+from graph.values import Mention, Reader
+from knowledge.terms import stem
+from parceldesk.carrier.tariff import Tariff
+
+WORD = re.compile(r"[^\W_]+")
+
+
+@lru_cache(maxsize=1)
+def _names(tariff: Tariff) -> dict[str, str]:
+    """Map each spelling, its words run together, to its service."""
+    names = {}
+    for service in tariff.services.values():
+        for name in (*service.aliases, service.name):
+            words = WORD.findall(name.casefold())
+            names["".join(words)] = names["".join(map(stem, words))] = service.name
+    return names
+
+
+class Services(Reader):
+    name = "service"
+    stand_in = "premium"
+
+    def __init__(self, tariff: Callable[[], Tariff], english: Mapping[str, int]) -> None:
+        self._tariff, self._english = tariff, english
+
+    def find(self, text: str) -> Iterator[Mention]:
+        names = _names(self._tariff())
+        words = list(WORD.finditer(text))
+        for at, first in enumerate(words):
+            for last in range(at, min(at + 5, len(words))):
+                if re.search(r"[,.;?!]", text[first.start() : words[last].end()]):
+                    break
+                if service := self._service([word[0].casefold() for word in words[at : last + 1]], names):
+                    yield Mention(self.name, first.start(), words[last].end(), service)
+
+    def _service(self, words: list[str], names: dict[str, str]) -> str | None:
+        written = "".join(words)
+        if exact := names.get(written) or names.get("".join(map(stem, words))):
+            return exact
+        if len(written) < 5 or all(word in self._english for word in words) or min(len(words[0]), len(words[-1])) < 3:
+            return None
+        allowed = 1 if len(written) < 8 else 2
+        return next(
+            (
+                s
+                for name, s in names.items()
+                if DamerauLevenshtein.distance(written, name, score_cutoff=allowed) <= allowed
+            ),
+            None,
+        )

@@ -1,0 +1,99 @@
+"""The command line. Each command imports what it needs, so that --help is instant."""
+
+import json
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from parceldesk.errors import OperatorError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+DEFAULT_PORT = 8501
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to serve on.")]
+Browser = Annotated[bool, typer.Option(help="Open the chat in a browser, where there is a screen.")]
+
+
+@app.callback(invoke_without_command=True)
+def parceldesk(context: typer.Context) -> None:
+    """A support assistant for parcel carriers. With no command, it serves the chat."""
+    if not context.invoked_subcommand:
+        serve()
+
+
+@app.command()
+def serve(port: Port = DEFAULT_PORT, browser: Browser = True) -> None:
+    """Serve the chat on loopback, after any set-up that is missing."""
+    from parceldesk.web.server import serve
+
+    serve(port, browser=browser)
+
+
+@app.command()
+def ingest(
+    allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Let an empty docs/ clear the index.")] = False,
+) -> None:
+    """Load the company's tables and documents."""
+    from parceldesk.loading import load_company, prepare_folders
+    from parceldesk.ollama.models import Models
+    from parceldesk.ollama.server import running_ollama
+    from parceldesk.settings import read_settings
+
+    settings = read_settings()
+    prepare_folders(settings)
+    with running_ollama(settings.ollama_host, settings.cache) as host:
+        outcome = load_company(
+            settings, Models(host, settings.cache).embedder(settings.embed_model), allow_empty=allow_empty
+        )
+    print(*outcome.lines, sep="\n")
+    raise typer.Exit(outcome.refused)
+
+
+@app.command()
+def chat(
+    as_json: Annotated[bool, typer.Option("--json", help="Read and write one JSON object a line.")] = False,
+) -> None:
+    """Chat in the terminal."""
+    from parceldesk.settings import read_settings
+    from parceldesk.startup import open_desk
+    from parceldesk.terminal import chat_with_person, chat_with_program
+
+    with open_desk(read_settings()) as desk:
+        (chat_with_program if as_json else chat_with_person)(desk)
+
+
+@app.command()
+def trace(
+    trace_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="A reply's trace. Default: the last turn.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole record as JSON.")] = False,
+) -> None:
+    """Show a turn node by node. With no ID, list the recent turns and show the last."""
+    from parceldesk.records import Records
+    from parceldesk.settings import read_settings
+    from parceldesk.traces import print_list, print_turn
+
+    with closing(Records(read_settings().home_folder)) as records:
+        turns = list(filter(None, [records.turn(trace_id)])) if trace_id else records.latest(10)
+    if trace_id and not turns:
+        raise OperatorError(f"There is no trace {trace_id!r}. `parceldesk trace` lists the recent ones.")
+    if as_json:
+        print(json.dumps(turns[0].model_dump() if trace_id else [turn.model_dump() for turn in turns], indent=2))
+    elif not turns:
+        print("No turns are recorded yet. Try `parceldesk chat`.")
+    else:
+        if not trace_id:
+            print_list(turns)
+        print_turn(turns[-1])
+
+
+def main(*arguments: str) -> None:
+    try:
+        app([*arguments, *sys.argv[1:]], prog_name="parceldesk")
+    except OperatorError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:  # a folder that can't be written, a full disk, an Ollama that went away
+        sys.exit(f"Error: {error}. Mend that and run again; nothing stored was changed.")

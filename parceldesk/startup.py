@@ -1,0 +1,61 @@
+"""Do whatever set-up is missing, and put the assistant together."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+
+from langchain_core.language_models import BaseChatModel
+from langgraph.checkpoint.sqlite import SqliteSaver
+
+from graph.context import Context
+from graph.graph import build_graph
+from graph.reading import build_reader
+from graph.tool import Tool
+from knowledge.embedder import Embedder
+from knowledge.ingest import is_built
+from knowledge.search import Library
+from parceldesk.carrier.store import Store
+from parceldesk.carrier.tools import ABILITIES, EXAMPLES, shipping_tools
+from parceldesk.carrier.values.gazetteer import load_gazetteer
+from parceldesk.console import progress, say
+from parceldesk.desk import Desk
+from parceldesk.loading import load_documents, load_tables, prepare_folders
+from parceldesk.ollama.models import Models
+from parceldesk.ollama.server import running_ollama
+from parceldesk.records import Records, connect
+from parceldesk.settings import Settings
+
+
+@contextmanager
+def open_desk(settings: Settings) -> Iterator[Desk]:
+    prepare_folders(settings)
+    if not settings.store_path.exists():  # before the models, so that a faulty table doesn't wait for a download
+        say(load_tables(settings))
+    with running_ollama(settings.ollama_host, settings.cache) as host:
+        models = Models(host, settings.cache)
+        embedder, chat = models.embedder(settings.embed_model), models.chat(settings.chat_model)
+        if not is_built(settings.index_folder, embedder):
+            say("\n".join(load_documents(settings, embedder).lines))
+        with assemble(settings, embedder, chat) as desk:
+            yield desk
+
+
+@contextmanager
+def assemble(
+    settings: Settings, embedder: Embedder, chat: BaseChatModel, extra_tools: Sequence[Tool] = ()
+) -> Iterator[Desk]:
+    """Build the desk on a company that has been ingested."""
+    fitted = settings.cache / "fitted"
+    store = Store(settings.store_path, settings.now, keep_current=settings.is_demo)
+    tools = {tool.name: tool for tool in (*shipping_tools(store, load_gazetteer(fitted)), *extra_tools)}
+    with progress("Learning the example requests", " requests") as learning:
+        reader = build_reader(tools.values(), [EXAMPLES], embedder, fitted, learning)
+    with ExitStack() as stack:
+        records = stack.enter_context(closing(Records(settings.home_folder)))
+        library = stack.enter_context(closing(Library(settings.index_folder, embedder)))
+        checkpoints = stack.enter_context(closing(connect(settings.home_folder / "checkpoints.sqlite")))
+
+        def context() -> Context:
+            company = store.tariff().company  # an ingest may have changed it
+            return Context(company.name, company.contact, ABILITIES, tools, reader, chat, library)
+
+        yield Desk(build_graph(SqliteSaver(checkpoints)), context, store, records)
