@@ -17,7 +17,7 @@ def say(notice: str) -> None:
 @contextmanager
 def progress(title: str, unit: str) -> Iterator[Progress]:
     """Yield a function of (done, total) that draws a bar, once the work has lasted a moment."""
-    with tqdm(desc=title, unit=unit, unit_scale=unit == "B", delay=0.5, mininterval=0.3) as bar:
+    with tqdm(desc=title, unit=unit, unit_scale=unit == "B", delay=0.5, mininterval=0.3, position=0) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total

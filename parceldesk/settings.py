@@ -21,6 +21,7 @@ class Settings(BaseSettings):
     chat_model: str | None = None
     embed_model: str | None = None
     now: NaiveDatetime | None = None
+    hosts: str = ""
     ollama_host: str | None = Field(None, validation_alias="OLLAMA_HOST")
 
     @property
@@ -38,6 +39,11 @@ class Settings(BaseSettings):
         # Two companies' folders may share a name, never a path.
         mark = sha256(bytes(self.company_folder)).hexdigest()[:8]
         return user_data_path("parceldesk") / "homes" / f"{self.company_folder.name}-{mark}"
+
+    @property
+    def host_names(self) -> list[str]:
+        """The names that the server answers to. Others are refused, which stops DNS rebinding."""
+        return ["127.0.0.1", "localhost", *self.hosts.replace(",", " ").split()]
 
     @property
     def store_path(self) -> Path:

@@ -79,3 +79,10 @@ class Store:
                 (latest,) = database.execute("SELECT max(updated) FROM shipments").fetchone()
                 return shipment.moved(datetime.fromisoformat(latest), self.now())
             return shipment
+
+    def sample_number(self) -> str | None:
+        with self._open() as database:
+            return next(
+                (str(number) for (number,) in database.execute("SELECT number FROM shipments ORDER BY rowid LIMIT 1")),
+                None,
+            )

@@ -1,0 +1,41 @@
+"""The page's HTML. Replies don't go through Streamlit's Markdown, which makes maths of prices and loads images."""
+
+import re
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from graph.wording import listing
+from parceldesk.carrier.replies import money, spell_time
+from parceldesk.carrier.values.days import spell_day
+from parceldesk.records import TurnRecord
+
+HERE = Path(__file__).parent
+STYLE = HERE / "style.css"
+MARKDOWN = MarkdownIt("zero").enable(["emphasis", "list", "escape", "newline"])
+TEMPLATES = Environment(loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, auto_reload=False)
+TEMPLATES.filters |= {
+    "markdown": lambda text: Markup(MARKDOWN.render(text)),
+    "money": lambda amount, currency: money(Decimal(amount), currency),
+    "day": lambda day: spell_day(date.fromisoformat(day)),
+    "time": lambda time: spell_time(datetime.fromisoformat(time)),
+    "listing": listing,
+}
+
+
+def draw(template: str, **values: object) -> str:
+    return TEMPLATES.get_template(f"{template}.html").render(values)
+
+
+def draw_turn(turn: TurnRecord, *, latest: bool = False) -> str:
+    """A block is drawn by the template named after its card, or as text where there is none."""
+    return draw("turn", message=turn.message, blocks=turn.reply["blocks"], latest=latest)
+
+
+def label(text: str) -> str:
+    """Keep text as text in a widget's label, which Streamlit reads as Markdown."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
