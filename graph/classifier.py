@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from graph import linear
-from graph.cues import CUES
+from graph.cues import CUES, WORDS
 from graph.linear import Linear, cached_arrays
 from graph.values import Mention, Readable
 from knowledge.embedder import Embedder, Progress, Vectors, silent
@@ -18,7 +18,7 @@ from knowledge.embedder import Embedder, Progress, Vectors, silent
 Examples = Mapping[str, Sequence[str]]
 PLACEHOLDER = re.compile(r"\{(-?)(\w+)\}")
 TOKEN = re.compile(r"\{\w+\}|[^\W_]+(?:'[a-z]+)?|[?,.;:]|-*>|→|-")
-EMBEDDING_WEIGHT = 2.0  # against the words' weight of one; chosen by cross-validation
+EMBEDDING_WEIGHT = 0.8  # against the words' weight of one; chosen by cross-validation
 
 
 def read_examples(*folders: Path) -> dict[str, list[str]]:
@@ -43,7 +43,7 @@ class Classifier:
         self._kinds, self._embedder, self._cache = kinds, embedder, cache
         self._stand_ins = {kind.name: kind.stand_in for kind in kinds.values()}
         sources = [Path(file).read_text("utf-8") for file in (__file__, linear.__file__)]
-        fit = _digest(examples, embedder.identity, self._stand_ins, CUES["negation"].pattern, sources)
+        fit = _digest(examples, embedder.identity, self._stand_ins, WORDS, sources)
         self._requests = Linear.cached(cache / f"requests-{fit}.npz", lambda: self._fit_requests(examples, progress))
         self._roles = self._rejections = None
         if kinds:
@@ -83,7 +83,7 @@ class Classifier:
             vectors.append(self._vectors(masked, lambda done, _: progress(len(texts) + done, total)))
             texts += masked
             labels += [label] * len(lines)
-        return Linear.fit([_wording(text) for text in texts], labels, np.vstack(vectors) * EMBEDDING_WEIGHT, 20)
+        return Linear.fit([_wording(text) for text in texts], labels, np.vstack(vectors) * EMBEDDING_WEIGHT, 40)
 
     def _vectors(self, masked: Sequence[str], progress: Progress) -> Vectors:
         """Embed one label's examples. Each label is cached apart, so a new tool embeds only its own."""
@@ -126,6 +126,8 @@ def _wording(masked: str) -> list[str]:
 def _surroundings(masked: str) -> Iterator[list[str]]:
     """Describe each placeholder by the words around it."""
     tokens = [token for token in _tokens(masked) if token not in ("the", "a", "an")]
+    story = [cue for cue in ("inbound", "outbound") if CUES[cue].search(" ".join(tokens))] or ["untold"]
+    story += [f"{word}{n}" for word in story for n in range(3)]  # repeated, to weigh as much as the nearby words
     for at, token in enumerate(tokens):
         if token[0] != "{":
             continue
@@ -133,6 +135,10 @@ def _surroundings(masked: str) -> Iterator[list[str]]:
         near = {"<": _phrase(left), ">": _phrase(right)}
         order = f"{token} {min(left.count(token), 2)} {min(right.count(token), 1)}"
         features = [token, order, f"{left[0]} _ {right[0]}", f"{left[0]} _ {order}"]
+        # Whose place it is, crossed with who sends to whom, places the ends in a story.
+        speaker = any(CUES["speaker"].fullmatch(word) for word in near["<"][:4])
+        if left[0] in ("in", "at"):
+            features += [f"{speaker} {word}" for word in story]
         for side, words in (("<", left), (">", right)):
             features += [f"{side}{' '.join(words[:size])}" for size in (1, 2, 3)]
             features += [f"{side}{side}{word}" for word in near[side]]

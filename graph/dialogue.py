@@ -1,6 +1,6 @@
 """Decide how a part of a message relates to the requests before it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from graph.cues import says
@@ -27,7 +27,10 @@ class Dialogue:
         priors = self._related(tool, part)
         part = self._with_guesses(tool, part, priors)
         fresh = fill(tool, part, None)
-        priors = [prior for prior in priors if self._leans_on(prior, fresh[0], part)]
+        if says("back", part.text) and not any(tool.parameters[given].key for given in fresh[0].given):
+            priors = [*filter(None, map(self._swapped, priors))]
+        else:
+            priors = [prior for prior in priors if self._leans_on(prior, fresh[0], part)]
         return distinct([request for prior in priors for request in fill(tool, part, prior)]) or fresh
 
     def amend(self, part: Part) -> list[Request]:
@@ -44,42 +47,34 @@ class Dialogue:
                 return distinct(requests)
         return []
 
-    def answers_ask(self, part: Part) -> bool:
-        amended = self.amend(part) if self.pending else []
-        return any(
-            name in request.given
-            for prior in self.pending
-            for name in prior.asked
-            for request in amended
-            if request.tool == prior.tool
-        )
+    def answers_ask(self, amended: Sequence[Request]) -> bool:
+        asked = {(prior.tool, name) for prior in self.pending for name in prior.asked}
+        return any((request.tool, name) in asked for request in amended for name in request.given)
 
     def reversed(self, part: Part) -> list[Request]:
-        """The latest request that has two ends, with those swapped."""
-        for group in reversed(self.groups):
-            requests = []
-            for prior in group:
-                tool = self.tools[prior.tool]
-                if len(ends := [name for name, p in tool.parameters.items() if p.key]) == 2:
-                    swap = dict(zip(ends, reversed(ends), strict=True))
-                    given = {swap.get(name, name): values for name, values in prior.given.items()}
-                    requests += fill(tool, part, Request(tool=tool.name, given=given))
-            if requests:
-                return distinct(requests)
-        return []
+        return self._latest(part, self._swapped)
 
     def plain(self, part: Part) -> list[Request]:
-        """The latest request that can take extras, with none."""
+        return self._latest(part, self._without_extras)
+
+    def _latest(self, part: Part, change: Callable[[Request], Request | None]) -> list[Request]:
+        """Make a change to the latest requests that allow it."""
         for group in reversed(self.groups):
-            requests = []
-            for prior in group:
-                tool = self.tools[prior.tool]
-                if extras := {name for name, p in tool.parameters.items() if p.many}:
-                    given = {name: values for name, values in prior.given.items() if name not in extras}
-                    requests += fill(tool, part, prior.model_copy(update={"given": given}))
-            if requests:
-                return distinct(requests)
+            if changed := [*filter(None, map(change, group))]:
+                return distinct([r for prior in changed for r in fill(self.tools[prior.tool], part, prior)])
         return []
+
+    def _swapped(self, prior: Request) -> Request | None:
+        ends = [name for name, parameter in self.tools[prior.tool].parameters.items() if parameter.key]
+        if len(ends) != 2:
+            return None
+        swap = dict(zip(ends, reversed(ends), strict=True))
+        return Request(tool=prior.tool, given={swap.get(name, name): values for name, values in prior.given.items()})
+
+    def _without_extras(self, prior: Request) -> Request | None:
+        extras = {name for name, parameter in self.tools[prior.tool].parameters.items() if parameter.many}
+        given = {name: values for name, values in prior.given.items() if name not in extras}
+        return prior.model_copy(update={"given": given}) if extras else None
 
     def _related(self, tool: Tool, part: Part) -> list[Request]:
         """The requests that this one could continue: the last turn's, or earlier ones that it points back to."""
@@ -92,13 +87,13 @@ class Dialogue:
         return []
 
     def _with_guesses(self, tool: Tool, part: Part, priors: Sequence[Request], *, answering: bool = False) -> Part:
+        """A bare value is expected where it was asked for, or where the message can only be correcting it."""
+        correcting = answering and not part.mentions and not any(prior.asked for prior in priors)
         for name, parameter in tool.parameters.items():
             if (kind := parameter.reader) and (parameter.many or all(m.kind != kind.name for m in part.mentions)):
-                asked = any(name in prior.asked for prior in priors)
-                corrected = answering and not part.mentions and any(name in p.given and not p.asked for p in priors)
-                part = self.reader.guess(
-                    part, kind, expected=asked or (corrected and parameter.required and not parameter.key)
-                )
+                held = next((prior.given[name][0].value for prior in priors if name in prior.given), None)
+                expected = any(name in prior.asked for prior in priors) or (correcting and held is not None)
+                part = self.reader.guess(part, kind, expected=expected, held=held if answering else None)
         return part
 
     def _keys(self, prior: Request, new: Request) -> tuple[bool, int, int]:

@@ -64,6 +64,8 @@ def _chains(message: str, mentions: list[Mention], room: int) -> list[Chain]:
 
 def _listed(message: str, first: Mention, second: Mention, *, pair: bool) -> bool:
     between = message[first.end : second.start]
+    if re.fullmatch(r"(?i) (?:vs\.?|versus|compared (?:to|with)) (?:\w+ ){0,3}", between):
+        return True
     if not LISTING.fullmatch(between) or re.search(r"(?i)between (?:the )?$", message[: first.start]):
         return False
     if pair and between.strip() in (",", "/"):  # "Paris, Berlin" is a journey

@@ -9,7 +9,7 @@ from pathlib import Path
 from graph.classifier import Classifier, mask, read_examples
 from graph.cues import WORDS, says
 from graph.tool import Tool
-from graph.values import Mention, Readable
+from graph.values import Mention, Readable, Value
 from knowledge.embedder import Embedder, Progress, Vectors, silent
 
 QUESTION, DETAILS, PERSON, ACTION = "question", "details", "person", "action"
@@ -65,12 +65,11 @@ class MessageReader:
         )
         return self._requests(whole, clauses)
 
-    def guess(self, part: Part, kind: Readable, *, expected: bool) -> Part:
+    def guess(self, part: Part, kind: Readable, *, expected: bool, held: Value | None) -> Part:
         """Add what a kind reads more loosely in the words that no value has taken."""
         rest = " " * part.start + _blanked(part.message, part.mentions)[part.start : part.end]
-        if not (guesses := list(kind.guess(rest, expected=expected))):
-            return part
-        return replace(part, mentions=self._tagged(part.message, [*part.mentions, *guesses]))
+        guesses = kind.guess(rest, expected=expected, held=held)
+        return replace(part, mentions=sorted([*part.mentions, *guesses], key=lambda mention: mention.start))
 
     def _tagged(self, message: str, mentions: Iterable[Mention]) -> list[Mention]:
         """Keep the best of overlapping mentions: a value over a look-alike, then the longest."""

@@ -52,7 +52,7 @@ class Readable(Kind, Protocol):
 
     def find(self, text: str) -> Iterable[Mention]: ...
 
-    def guess(self, text: str, *, expected: bool) -> Iterable[Mention]:
+    def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterable[Mention]:
         """Find what counts only once the tool is known, such as a bare number that was asked for."""
 
 
@@ -69,7 +69,7 @@ class Reader:
     def find(self, text: str) -> Iterable[Mention]:
         raise NotImplementedError
 
-    def guess(self, text: str, *, expected: bool) -> Iterable[Mention]:
+    def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterable[Mention]:
         return ()
 
     def parse(self, proposed: object) -> Value:

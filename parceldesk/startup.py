@@ -15,6 +15,7 @@ from knowledge.ingest import is_built
 from knowledge.search import Library
 from parceldesk.carrier.store import Store
 from parceldesk.carrier.tools import ABILITIES, EXAMPLES, shipping_tools
+from parceldesk.carrier.values.extras import Extras
 from parceldesk.carrier.values.gazetteer import load_gazetteer
 from parceldesk.console import progress, say
 from parceldesk.desk import Desk
@@ -46,7 +47,10 @@ def assemble(
     """Build the desk on a company that has been ingested."""
     fitted = settings.cache / "fitted"
     store = Store(settings.store_path, settings.now, keep_current=settings.is_demo)
-    tools = {tool.name: tool for tool in (*shipping_tools(store, load_gazetteer(fitted)), *extra_tools)}
+    tools = {
+        tool.name: tool
+        for tool in (*shipping_tools(store, load_gazetteer(fitted), Extras(embedder, fitted)), *extra_tools)
+    }
     with progress("Learning the example requests", " requests") as learning:
         reader = build_reader(tools.values(), [EXAMPLES], embedder, fitted, learning)
     with ExitStack() as stack:

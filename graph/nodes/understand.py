@@ -3,11 +3,13 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from graph.classifier import mask
 from graph.context import Context
 from graph.cues import says
 from graph.dialogue import Dialogue
 from graph.reading import ACTION, DETAILS, PERSON, QUESTION, Part
 from graph.state import Doubt, Json, Question, Request, Turn
+from knowledge.terms import content_words
 
 REVERSE, PLAIN, SMALL_TALK = "reverse", "plain", "small_talk"
 SURE = 0.5
@@ -78,16 +80,7 @@ def _readings(part: Part, dialogue: Dialogue, turn: Turn) -> tuple[dict[str, flo
     """Weigh the classifier's labels by the conversation, and pool those that come to the same thing."""
     labels = dict(part.scores)
     lookups = [label for label in labels if set(label.split("+")) <= dialogue.tools.keys()]
-    if dialogue.answers_ask(part):
-        labels[DETAILS] += (
-            0.25
-            if part.is_asking and part.label in (QUESTION, ACTION, *lookups)
-            else 0.8
-            if part.label in lookups
-            else 2
-        )
-    elif _is_chat(part.label, lookups) and any(not m.weak and m.value for m in part.mentions) and dialogue.amend(part):
-        labels[DETAILS] += 0.5
+    labels[DETAILS] = labels.get(DETAILS, 0) + _pull_of_the_request(part, dialogue, lookups, turn)
     scores: dict[str, float] = defaultdict(float)
     held: dict[str, list[Request]] = {}
     for label, score in sorted(labels.items(), key=lambda item: -item[1]):
@@ -107,6 +100,22 @@ def _readings(part: Part, dialogue: Dialogue, turn: Turn) -> tuple[dict[str, flo
         scores[reading] += score
     total = sum(scores.values())
     return {reading: score / total for reading, score in scores.items()}, held
+
+
+def _pull_of_the_request(part: Part, dialogue: Dialogue, lookups: list[str], turn: Turn) -> float:
+    """The classifier sees one message. How much likelier does the conversation make it that this one adds values?"""
+    if not (amended := dialogue.amend(part)):
+        return 0
+    other_words = content_words(mask(part.message, [replace(m, kind="") for m in part.mentions], part.start, part.end))
+    if dialogue.answers_ask(amended):
+        if part.is_asking and other_words and not _is_chat(part.label, lookups):
+            return 0.25
+        return 0.8 if part.label in lookups else 2
+    if turn.memory.question:
+        return 0
+    if not other_words:
+        return 2
+    return 0.5 if _is_chat(part.label, lookups) else 0.3 if says("ellipsis", part.text) else 0.05
 
 
 def _is_chat(label: str, lookups: list[str]) -> bool:

@@ -12,6 +12,7 @@ from parceldesk.carrier.results import Estimate, Offer, Quote, Routes, Tracking
 from parceldesk.carrier.store import Store
 from parceldesk.carrier.units import Size, Weight
 from parceldesk.carrier.values.days import Days
+from parceldesk.carrier.values.extras import Extras
 from parceldesk.carrier.values.gazetteer import Gazetteer
 from parceldesk.carrier.values.measures import Sizes, Weights
 from parceldesk.carrier.values.places import Places
@@ -22,7 +23,7 @@ EXAMPLES = Path(__file__).with_name("examples")
 ABILITIES = "track a parcel, work out a price or an arrival date, check a route and answer questions about our policies"
 
 
-def shipping_tools(store: Store, gazetteer: Gazetteer) -> list[Tool]:
+def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> list[Tool]:
     places = Places(store.tariff, gazetteer)
     number = Argument(TrackingNumbers(store.tariff), "the tracking number", key=True)
     start = Argument(places, "the country or city it's sent from", "from {}", key=True)
@@ -30,7 +31,7 @@ def shipping_tools(store: Store, gazetteer: Gazetteer) -> list[Tool]:
     heft = Argument(Weights(store.tariff), "its weight")
     sides = Argument(Sizes(store.tariff))
     day = Argument(Days(lambda: store.now().date()), echo="handed in on {}")
-    extras = Argument(Services(store.tariff, gazetteer.words), echo="with {}")
+    extras = Argument(Services(store.tariff, gazetteer.words, described), echo="with {}")
 
     @tool(purpose="track your parcel", render=template("track_package"), next_step=_next_step)
     def track_package(tracking_number: Annotated[str, number]) -> Tracking:

@@ -23,9 +23,12 @@ COUNT = rf"(?P<count>\d\d?|an?|{IN_WORDS})"
 TOMORROW = r"(?:tomm?orr?ow?|tmrw?|tmw|tomoz|2morr?ow?)"
 # "By Friday" and "her birthday is on the 20th" say when it should arrive, not when it is sent.
 DEADLINE = re.compile(
-    r"(?i)\b(?:(?:by|before|until|till)|(?:arrive|there|needs? it|birthday|wedding|deadline|due)(?: is)?(?: on| for)?|in time for \D{0,25}) (?:this |the )?$"
+    r"(?i)\b(?:by|before|(?:arrive|there|needs? it|birthday|wedding|deadline|due)(?: is)?(?: on| for)?|in time for \D{0,25}) (?:this |the )?$"
 )
-HANDING_IN = re.compile(r"(?i)\b(?:sen[dt]|ship|post|drop|hand|mail)\w*(?: (?:it|this|off|in|over|out))* by $")
+HANDING_IN = re.compile(
+    r"(?i)\b(?:sen[dt]|ship|post|drop|hand|mail)\w*(?: (?:it|this|off|in|over|out))* by (?:the )?$"
+    r"|(?:\bcannot|\bcan['’]?t|\bwon['’]?t|\bnot)\b[^.?!]* before (?:the )?$"
+)
 
 Found = re.Match[str]
 
@@ -89,6 +92,7 @@ FORMS: dict[str, Callable[[Found, date], date | None]] = {
     r"(?P<a>\d\d?)([/.-])(?P<b>\d\d?)\2(?P<year>(?:20)?\d\d)": _numeric,
     r"(?:(?<=on )|(?<=the )|(?<=day )|(?=\d\d/|\d/\d\d))(?P<a>\d\d?)[/.](?P<b>\d\d?)(?P<year>)(?! ?(?:kg|lb|kilo|pound|oz|[x/]))(?<!24/7)": _numeric,
     rf"(?:{WEEKDAY},? (?:the )?|the )(?P<day>\d\d?(?:st|nd|rd|th))(?: of (?:this|next) month)?(?! (?:floor|time|parcel|box|one|attempt))": _of_the_month,
+    rf"(?<=on )the (?P<day>{ORDINAL})(?! (?:floor|time|parcel|box|one|attempt|try|day))": _of_the_month,
     rf"(?:(?:a|one) week (?:on|from) |next week,? (?:on )?|(?:this )?coming |this |next |last )?(?P<weekday>{WEEKDAY})(?: (?:of )?next week| after next)?": _weekday,
     rf"in {COUNT} (?P<unit>day|week|fortnight)s?(?:'? time)?": _ahead,
     rf"{COUNT} (?P<unit>day|week)s? from (?:now|today)": _ahead,

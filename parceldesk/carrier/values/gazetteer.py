@@ -14,6 +14,7 @@ from filelock import FileLock
 
 NAMES = Path(__file__).with_name("places.toml")
 COUNTRY = 10**9  # weights are populations; a country outweighs any city
+REGION = 2_000_000
 LARGE_CITY = 100_000
 MAJOR_LANGUAGES = ("en", "es", "fr", "de", "it", "pt", "nl")
 ORDINARY_COUNT = 1200  # the word list counts lower-case uses only, and names stay under this
@@ -98,7 +99,7 @@ def _build() -> Gazetteer:
                 add(
                     region.name.partition(" [")[0],
                     region.country_code,
-                    2_000_000 if familiar else 20_000,
+                    REGION if familiar else 20_000,
                     known=familiar,
                 )
     for city in geonames.get_cities().values():
@@ -106,14 +107,18 @@ def _build() -> Gazetteer:
             continue
         capital = city["name"] == records[code]["capital"]
         weight = max(city["population"], 3 * LARGE_CITY if capital else 0)
+        if weight < LARGE_CITY and words.get(fold(city["name"]), 0) > 40 * ORDINARY_COUNT:
+            continue  # Of, To and Most are towns
         add(city["name"], code, weight, known=weight >= 2 * LARGE_CITY)
+        if weight >= 2 * LARGE_CITY and is_distinct(short := re.split("-| am | de | upon ", city["name"])[0]):
+            add(short, code, weight // 4)
         if weight >= LARGE_CITY:
             for name in filter(is_distinct, city["alternatenames"]):
                 if not name.islower() and not name.isupper():  # those are transliterations and airport codes
                     add(name, code, weight // 20)
     for code, names in extra["others"].items():
         for name in names:
-            add(name, code, 2_000_000)
+            add(name, code, REGION)
     codes = {name: code for code, record in records.items() for name in (code, record["iso3"])}
     packed = {name: " ".join(f"{code}:{weight}" for code, weight in found.items()) for name, found in places.items()}
     return Gazetteer(countries, packed, codes, demonyms, sorted(well_known), words)

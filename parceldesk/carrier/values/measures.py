@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from text_to_num import alpha2digit
 
-from graph.values import Mention, Reader
+from graph.values import Mention, Reader, Value
 from parceldesk.carrier.tariff import Tariff
 from parceldesk.carrier.units import CENTIMETRES, KILOGRAMS, LENGTH_UNIT, Size, Weight
 
@@ -49,6 +49,7 @@ WEIGHT = re.compile(
     rf"(?: and (?P<more>an? half|an? quarter)|[ ,]*(?:and )?(?P<small>{NUMBER}) ?(?P<small_unit>{_any(WEIGHT_UNITS)}))?",
     re.IGNORECASE,
 )
+UNIT_ALONE = re.compile(rf"(?<!\w)(?<!not )(?<!not in )(?=\w\w){_any(WEIGHT_UNITS)}", re.IGNORECASE)
 BARE_NUMBER = re.compile(rf"{EDGE}(?P<amount>{NUMBER})(?:ish)?(?![\w/%:$€£]|[.,]\d)", re.IGNORECASE)
 SIDE = rf"({NUMBER}) ?({_any(LENGTH_UNITS)})?\.?(?: ?\(?(?:long|wide|high|tall|deep|thick|length|width|height|[lwhd])\b\)?)?"
 SIDE_NAME = r"(?:(?:length|width|height|depth|[lwhd])(?: is|:|=)? ?)?"
@@ -131,8 +132,12 @@ class Weights(Reader):
             else:
                 yield Mention(self.name, found.start(), at, str(Weight(amount, unit)), weak=not found["amount"])
 
-    def guess(self, text: str, *, expected: bool) -> Iterator[Mention]:
+    def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterator[Mention]:
         unit = self._tariff().company.weight_unit
+        named = UNIT_ALONE.search(text)
+        if named and held and not BARE_NUMBER.search(text):  # "I meant pounds"
+            corrected = Weight(Weight.parse(str(held)).amount, _unit(named[0], WEIGHT_UNITS))
+            yield Mention(self.name, *named.span(), str(corrected))
         for found in BARE_NUMBER.finditer(text):
             before, after = text[: found.start()], text[found.end() :]
             alone = expected and not COUNTED.match(after) and not MONEY_BEFORE.search(before)
@@ -142,7 +147,6 @@ class Weights(Reader):
                 and (amount := read_number(found["amount"]))
                 and not before.endswith("-")
             ):
-                named = re.search(rf"(?i)(?<!\w)(?=\w\w){_any(WEIGHT_UNITS)}", text)
                 weight = Weight(amount, _unit(named[0], WEIGHT_UNITS) if named else unit)
                 yield Mention(self.name, *found.span(), str(weight), f"I took {found[0]} to mean {weight}.")
 

@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from rapidfuzz.distance import DamerauLevenshtein
 
-from graph.values import Mention, Reader
+from graph.values import Mention, Reader, Value
 from knowledge.terms import stem
 from parceldesk.carrier.tariff import Tariff
+from parceldesk.carrier.values.extras import Extras
 
 WORD = re.compile(r"[^\W_]+")
 
@@ -28,8 +29,12 @@ class Services(Reader):
     name = "service"
     stand_in = "premium"
 
-    def __init__(self, tariff: Callable[[], Tariff], english: Mapping[str, int]) -> None:
-        self._tariff, self._english = tariff, english
+    def __init__(self, tariff: Callable[[], Tariff], english: Mapping[str, int], extras: Extras) -> None:
+        self._tariff, self._english, self._extras = tariff, english, extras
+
+    def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterator[Mention]:
+        for found, service, refused in self._extras.described(text, self._tariff()):
+            yield Mention(self.name, *found.span(), service, rejected=refused)
 
     def find(self, text: str) -> Iterator[Mention]:
         names = _names(self._tariff())
@@ -45,7 +50,10 @@ class Services(Reader):
         written = "".join(words)
         if exact := names.get(written) or names.get("".join(map(stem, words))):
             return exact
-        if len(written) < 5 or all(word in self._english for word in words) or min(len(words[0]), len(words[-1])) < 3:
+        if len(written) < 5 or min(len(words[0]), len(words[-1])) < 3:
+            return None
+        # A real word is taken for a typo only inside a long name: "singed handover", but not "empress".
+        if all(word in self._english for word in words) and (len(words) == 1 or len(written) < 12):
             return None
         allowed = 1 if len(written) < 8 else 2
         return next(

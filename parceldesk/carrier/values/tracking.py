@@ -84,5 +84,7 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     if " " not in written:
         return True
     runs_on = written[0].isdigit() and (re.search(r"(?<!\d)\d{1,5} $", before) or re.match(r" \d{3,}\b", after))
-    wordy = sum(chunk.isalpha() for chunk in written.split()) > 2 or digits * 3 < len(written.replace(" ", ""))
+    wordy = sum(chunk.isalpha() and len(chunk) > 1 for chunk in written.split()) > 2 or digits * 3 < len(
+        written.replace(" ", "")
+    )
     return not (runs_on or wordy)

@@ -1,0 +1,136 @@
+"""Find the words in a text that could name a place, and say how much reason there is to doubt each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from rapidfuzz import process
+from rapidfuzz.distance import DamerauLevenshtein
+
+from parceldesk.carrier.tariff import Tariff
+from parceldesk.carrier.values.gazetteer import COUNTRY, LARGE_CITY, Gazetteer, fold
+
+WORD = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W\d_]\.[^\W\d_]\b|[^\W\d_]+(?:['’](?!s\b)[^\W\d_]+)?")
+JOINER = re.compile(r"[ -]|\. | & ")
+LONGEST_NAME = 5
+DEPOT = COUNTRY // 2
+FAMILIAR_COUNT = 300  # a small town spelled like a word this frequent is more often a person's name
+
+
+class Doubt(IntEnum):
+    """How many signs the words around a name must give before it counts as a place."""
+
+    NONE = 0
+    UNFAMILIAR = 1  # a small town, another language's spelling, a typo or a code
+    OWN_WORD = 2  # an ordinary word that is a country or one of the company's places: "turkey", "nice"
+    WORD = 3  # an ordinary word that is a large city: "reading"
+    RARELY = 4  # an ordinary word or a first name that is a small town
+
+
+@dataclass(frozen=True)
+class Candidate:
+    start: int
+    end: int
+    countries: dict[str, int]
+    doubt: Doubt = Doubt.NONE
+    is_demonym: bool = False
+
+    @property
+    def weight(self) -> int:
+        return max(self.countries.values())
+
+
+class PlaceNames:
+    """The world's names for places, under the company's own."""
+
+    def __init__(self, tariff: Tariff, world: Gazetteer) -> None:
+        self._world = world
+        self._own: dict[str, dict[str, int]] = {}
+        codes: dict[str, str] = {}
+        for country in dict.fromkeys([*tariff.countries, *tariff.depots]):
+            name = fold(country).removeprefix("the ")
+            known = [code for code, weight in world.lookup(name).items() if weight == COUNTRY]
+            code = known[0] if known else world.codes.get(name.upper(), country)
+            # A tariff may keep apart what ISO joins, such as England and Northern Ireland.
+            codes[country] = country if code in codes.values() else code
+            if len(name) > 2:
+                self._own[name] = {codes[country]: COUNTRY + 1}
+        for country, cities in tariff.depots.items():
+            for city in cities:
+                self._own.setdefault(fold(city), {}).setdefault(codes[country], DEPOT)
+        self.spellings = {code: country for country, code in codes.items()}
+
+    def candidates(self, text: str) -> Iterator[Candidate]:
+        words = [w for w in WORD.finditer(text) if not re.search(r"[\d@_]", text[max(0, w.start() - 1) : w.end() + 1])]
+        folded = [fold(word[0]) for word in words]
+        taken = 0
+        for at, first in enumerate(words):
+            if first.start() < taken:
+                continue
+            names = {first.end(): folded[at]}
+            for last in range(at + 1, min(at + LONGEST_NAME, len(words))):
+                if not JOINER.fullmatch(text, words[last - 1].end(), words[last].start()):
+                    break
+                names[words[last].end()] = " ".join(folded[at : last + 1])
+            readings = (self._reading(text, first.start(), end, name) for end, name in reversed(names.items()))
+            if candidate := next(filter(None, readings), None):
+                taken = candidate.end
+                yield candidate
+
+    def _countries(self, name: str) -> dict[str, int]:
+        return self._world.lookup(name) | self._own.get(name, {})
+
+    def _reading(self, text: str, start: int, end: int, name: str) -> Candidate | None:
+        countries, written = self._countries(name), text[start:end]
+        if code := self._code(written, name, text):
+            sure = code in self.spellings and written.isupper() and not text.isupper() and code == "US"
+            ordinary = self._world.is_ordinary(name) and (written.islower() or text.isupper())
+            doubt = (
+                Doubt.NONE if sure else Doubt.OWN_WORD if ordinary or code not in self.spellings else Doubt.UNFAMILIAR
+            )
+            return Candidate(start, end, {code: COUNTRY}, doubt)
+        if countries and max(countries.values()) >= LARGE_CITY // 4:
+            return Candidate(start, end, countries, self._doubt(name, max(countries.values())))
+        if demonym := self._world.demonyms.get(name):
+            return Candidate(start, end, {demonym: COUNTRY}, is_demonym=True)
+        if meant := self._misspelled(name):
+            near_own = meant in self._own and len(name) > 5 and not self._world.is_ordinary(meant)
+            return Candidate(start, end, self._countries(meant), Doubt.NONE if near_own else Doubt.UNFAMILIAR)
+        return Candidate(start, end, countries, self._doubt(name, 0)) if countries else None
+
+    def _code(self, written: str, name: str, text: str) -> str | None:
+        """ISO codes count in capitals; in lower case, only a served country's that is no word, and "us"."""
+        code = self._world.codes.get(name.upper())
+        if not code or name == "us":
+            return code
+        if max(self._countries(name).values(), default=0) >= 10 * LARGE_CITY and code not in self.spellings:
+            return None
+        if self._countries(name).get(code, 0) >= COUNTRY:
+            return None
+        if code in self.spellings and not self._world.is_ordinary(name):
+            return code
+        capitals = written.isupper() and not text.isupper()
+        return code if capitals and (code in self.spellings or not self._world.words.get(name)) else None
+
+    def _doubt(self, name: str, weight: int) -> Doubt:
+        if self._world.is_ordinary(name) and " " not in name:
+            if weight >= DEPOT:
+                return Doubt.OWN_WORD
+            return Doubt.OWN_WORD if weight >= 10 * LARGE_CITY else Doubt.WORD if weight >= LARGE_CITY else Doubt.RARELY
+        if weight >= LARGE_CITY:
+            return Doubt.NONE if len(name) > 2 or weight >= COUNTRY else Doubt.UNFAMILIAR
+        familiar = all(self._world.words.get(word, 0) > FAMILIAR_COUNT for word in name.split())
+        return Doubt.RARELY if familiar else Doubt.UNFAMILIAR
+
+    def _misspelled(self, name: str) -> str | None:
+        words = name.split()
+        if len(name) < 4 or len(words) > 3 or all(word in self._world.words for word in words):
+            return None
+        allowed = 1 if len(name) < 8 or min(map(len, words)) < 3 else 2
+        for choices in (list(self._own), self._world.well_known if len(name) > 4 else []):
+            for match, _, _ in process.extract(name, choices, scorer=DamerauLevenshtein.distance, score_cutoff=allowed):
+                # A typo keeps the first letter, and doesn't swallow a neighbouring word.
+                if match[0] == name[0] and (len(match.split()) >= len(words) or match == "".join(words)):
+                    return match
+        return None
