@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from langchain_core.language_models import BaseChatModel
 
 from graph.reading import MessageReader
 from graph.tool import Tool
-from knowledge.search import Library
+from knowledge.search import Search
+
+Style = Literal["quoted", "written"]
 
 
 @dataclass(frozen=True)
@@ -18,4 +21,5 @@ class Context:
     tools: Mapping[str, Tool]
     reader: MessageReader
     model: BaseChatModel
-    library: Library
+    search: Search
+    style: Style = "quoted"

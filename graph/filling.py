@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import permutations, product
 from math import prod
 
@@ -27,6 +28,8 @@ def fill(tool: Tool, part: Part, prior: Request | None) -> list[Request]:
         if not (parameters := tool.taking(kind)):
             continue
         mentions = [m for m in part.mentions if m.kind == kind and m.value is not None]
+        if not parameters[0].many:
+            mentions = [replace(m, rejected=m.rejected and _is_replaced(part, m, mentions, held)) for m in mentions]
         wanted, refused = [m for m in mentions if not m.rejected], {m.value for m in mentions if m.rejected}
         freed = [p.name for p in parameters if any(given.value in refused for given in held.get(p.name, []))]
         for name in freed:
@@ -45,21 +48,33 @@ def fill(tool: Tool, part: Part, prior: Request | None) -> list[Request]:
     ]
 
 
+def _is_replaced(part: Part, mention: Mention, mentions: list[Mention], held: dict[str, list[Given]]) -> bool:
+    """A needed value is refused only as a correction. "Tracking no 123" and "no 5 kg" refuse nothing."""
+    if re.search(r"(?i)\bno (?:to |from )?$", part.message[: mention.start]):
+        return False
+    is_held = any(given.value == mention.value for values in held.values() for given in values)
+    return is_held or (
+        len(mentions) > 1
+        and bool(
+            re.search(r"(?i)\b(?:not|of|than|change|swap) (?:to |from |in )?(?:the )?$", part.message[: mention.start])
+        )
+    )
+
+
 def _given(part: Part, mention: Mention) -> Given:
     assert mention.value is not None
     return Given(value=mention.value, words=part.message[mention.start : mention.end], note=mention.note)
 
 
 def _chains(message: str, mentions: list[Mention], room: int) -> list[Chain]:
-    if len(strong := [m for m in mentions if not m.weak]) >= room:
-        mentions = strong
     chains: list[Chain] = []
     for mention in mentions:
         if chains and _listed(message, chains[-1][-1], mention, pair=room > 1 and len(mentions) == 2):
             chains[-1].append(mention)
         else:
             chains.append([mention])
-    return chains
+    strong = [chain for chain in chains if not chain[0].weak]
+    return strong if len(strong) >= room else chains
 
 
 def _listed(message: str, first: Mention, second: Mention, *, pair: bool) -> bool:

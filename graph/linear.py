@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from filelock import FileLock
 
 from knowledge.embedder import Vectors
+from knowledge.fitted import Arrays, cached_arrays
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Linear:
 
     @classmethod
     def cached(cls, path: Path, fit: Callable[[], Self]) -> Self:
-        def arrays() -> dict[str, np.ndarray]:
+        def arrays() -> Arrays:
             model = fit()
             names = sorted(model.features, key=model.features.__getitem__)
             return {"labels": np.array(model.labels), "features": np.array(names), "weights": model.weights}
@@ -54,13 +54,3 @@ class Linear:
             logits += vector @ self.weights[len(self.features) : -1]
         odds = np.exp(logits - logits.max())
         return dict(zip(self.labels, (odds / odds.sum()).tolist(), strict=True))
-
-
-def cached_arrays(path: Path, make: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
-    with FileLock(path.with_suffix(".lock")):
-        if not path.exists():
-            draft = path.with_suffix(".draft.npz")
-            np.savez(draft, allow_pickle=False, **make())
-            draft.replace(path)
-    with np.load(path) as stored:
-        return dict(stored)

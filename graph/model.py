@@ -2,14 +2,15 @@
 
 import json
 import time
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from threading import BoundedSemaphore
-from typing import Any
+from typing import Any, Self
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessageChunk
 
 PROMPTS = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("prompts")), undefined=StrictUndefined, trim_blocks=True
@@ -27,31 +28,45 @@ class Exchange:
     tokens_in: int = 0
     tokens_out: int = 0
 
+    @classmethod
+    def of(cls, template: str, **values: object) -> Self:
+        return cls(PROMPTS.get_template(f"{template}.jinja").render(values))
+
     def parsed(self) -> Any:
         try:
-            return json.loads(self.output)
+            return None if self.error else json.loads(self.output)
         except (ValueError, RecursionError):
             return None
 
 
 def ask_model(model: BaseChatModel, template: str, schema: dict[str, Any], **values: object) -> Exchange:
-    """Get JSON in the schema's shape. A failure is recorded and gives no output: the turn goes on without it."""
-    exchange = Exchange(PROMPTS.get_template(f"{template}.jinja").render(values))
+    """Get JSON in the schema's shape."""
+    exchange = Exchange.of(template, **values)
+    deque(stream_model(model, exchange, format=schema), 0)
+    return exchange
+
+
+def stream_model(model: BaseChatModel, exchange: Exchange, **options: Any) -> Iterator[str]:
+    """Yield the output as it grows. A failure is recorded, not raised: the turn goes on without the model."""
     deadline = time.monotonic() + DEADLINE_SECONDS
     if not _seats.acquire(timeout=DEADLINE_SECONDS / 2):
         exchange.error = "the model is busy"
-        return exchange
+        return
     try:
-        whole = AIMessageChunk("")
-        for chunk in model.stream(exchange.prompt, format=schema):
-            whole += chunk
+        ending = None
+        for chunk in model.stream(exchange.prompt, **options):
+            exchange.output += chunk.text
+            ending = (
+                chunk.response_metadata.get("done_reason") or chunk.response_metadata.get("finish_reason") or ending
+            )
+            if usage := chunk.usage_metadata:
+                exchange.tokens_in, exchange.tokens_out = usage["input_tokens"], usage["output_tokens"]
             if time.monotonic() > deadline:
                 raise TimeoutError(f"no answer in {DEADLINE_SECONDS} s")
-        exchange.output = whole.text
-        if usage := whole.usage_metadata:
-            exchange.tokens_in, exchange.tokens_out = usage["input_tokens"], usage["output_tokens"]
+            yield exchange.output
+        if ending != "stop":  # a stream that is cut off looks like one that finished
+            exchange.error = f"the model broke off ({ending or 'no reason given'})"
     except Exception as error:  # each model client has errors of its own
         exchange.error = f"{type(error).__name__}: {error}"
     finally:
         _seats.release()
-    return exchange

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
-from graph.classifier import Classifier, mask, read_examples
+from graph.classifier import Classifier
 from graph.cues import WORDS, says
+from graph.masking import mask, read_examples
+from graph.roles import Roles
 from graph.tool import Tool
 from graph.values import Mention, Readable, Value
 from knowledge.embedder import Embedder, Progress, Vectors, silent
@@ -34,7 +36,8 @@ class Part:
     end: int
     mentions: list[Mention]
     scores: dict[str, float]
-    vector: Vectors | None = None  # of the text itself, where no value was masked
+    vector: Vectors
+    is_verbatim: bool = False  # the vector is of the text itself, with no value masked
 
     @property
     def text(self) -> str:
@@ -50,8 +53,8 @@ class Part:
 
 
 class MessageReader:
-    def __init__(self, kinds: Sequence[Readable], tools: Iterable[str], classifier: Classifier) -> None:
-        self._kinds, self._tools, self._classifier = kinds, set(tools), classifier
+    def __init__(self, kinds: Sequence[Readable], tools: Iterable[str], classifier: Classifier, roles: Roles) -> None:
+        self._kinds, self._tools, self.classifier, self._roles = kinds, set(tools), classifier, roles
 
     def read(self, message: str) -> list[Part]:
         found = self._tagged(message, (mention for kind in self._kinds for mention in kind.find(message)))
@@ -60,8 +63,8 @@ class MessageReader:
         within = [[m for m in found if start <= m.start < end] for start, end in spans]
         masked = [mask(message, mentions, *span) for mentions, span in zip(within, spans, strict=True)]
         whole, *clauses = (
-            Part(message, *span, mentions, scores, None if mentions else vector)
-            for span, mentions, (scores, vector) in zip(spans, within, self._classifier.classify(masked), strict=True)
+            Part(message, *span, mentions, scores, vector, not mentions)
+            for span, mentions, (scores, vector) in zip(spans, within, self.classifier.classify(masked), strict=True)
         )
         return self._requests(whole, clauses)
 
@@ -77,18 +80,21 @@ class MessageReader:
         for mention in sorted(mentions, key=lambda m: (m.value is None, m.start - m.end)):
             if not any(mention.overlaps(other) for other in kept):
                 kept.append(mention)
-        return self._classifier.tag(message, sorted(kept, key=lambda m: m.start))
+        return self._roles.tag(message, sorted(kept, key=lambda m: m.start))
 
     def _requests(self, whole: Part, clauses: list[Part]) -> list[Part]:
         """Split the message only where its clauses clearly ask for different things."""
         heads: list[Part] = []
-        for clause in filter(self._is_request, clauses):
+        for clause in (clause for clause in clauses if self._is_request(clause, whole)):
             if heads and not self._differ(heads[-1], clause):
                 heads[-1] = _joined([heads[-1], clause], heads[-1].scores)
             else:
                 heads.append(clause)
         if len(heads) == 1:
-            return [replace(whole, scores={k: (p + heads[0].scores[k]) / 2 for k, p in whole.scores.items()})]
+            share = (
+                0.5 if heads[0].mentions or not whole.mentions else 0.35
+            )  # a clause that misses the values knows less
+            return [replace(whole, scores={k: p + share * (heads[0].scores[k] - p) for k, p in whole.scores.items()})]
         if not heads:
             return [whole]
         # Background leads up to a request; whatever follows the last one belongs to it.
@@ -111,12 +117,14 @@ class MessageReader:
             cut = clause.end
         return cut
 
-    def _is_request(self, clause: Part) -> bool:
+    def _is_request(self, clause: Part, whole: Part) -> bool:
         if clause.scores[clause.label] < CLEAR:
             return False
         if clause.label in (QUESTION, ACTION):
             return clause.is_asking and len(clause.text.split()) > 3
         if self._tools.issuperset(clause.label.split("+")):
+            if not whole.mentions and whole.scores[clause.label] < 0.1:  # "Is it stored? For how long?"
+                return False
             return (
                 clause.is_asking
                 or says("wish", clause.text)
@@ -147,10 +155,9 @@ def build_reader(
             if kind := parameter.reader:
                 placeholders |= {name: kind, kind.name: kind}
     kinds = {kind.name: kind for kind in placeholders.values()}
+    classifier = Classifier(examples, placeholders, embedder, cache, progress)
     return MessageReader(
-        list(kinds.values()),
-        (tool.name for tool in tools),
-        Classifier(examples, placeholders, embedder, cache, progress),
+        list(kinds.values()), (t.name for t in tools), classifier, Roles(examples, placeholders, cache)
     )
 
 
@@ -158,7 +165,7 @@ def _joined(clauses: Sequence[Part], scores: dict[str, float]) -> Part:
     if len(clauses) == 1:
         return replace(clauses[0], scores=scores)
     mentions = [mention for clause in clauses for mention in clause.mentions]
-    return Part(clauses[0].message, clauses[0].start, clauses[-1].end, mentions, scores)
+    return Part(clauses[0].message, clauses[0].start, clauses[-1].end, mentions, scores, clauses[-1].vector)
 
 
 def _blanked(message: str, mentions: Iterable[Mention]) -> str:

@@ -1,15 +1,16 @@
 """What the nodes pass to each other, and what a conversation remembers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypedDict
 
 from langgraph.channels import UntrackedValue
 from pydantic import BaseModel, computed_field
 
+from graph.tool import Aside
 from graph.values import Value
 from knowledge.embedder import Vectors
-from knowledge.passages import Quote
+from knowledge.quoting import Quote
 
 Json = dict[str, Any]
 
@@ -47,6 +48,7 @@ class Doubt:
     text: str
     scores: dict[str, float]  # the readings, the likeliest first
     held: dict[str, list[Request]]
+    examples: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Question:
     text: str
     after: str = ""  # the question that it follows up
     vector: Vectors | None = None
-    aside: bool = False  # the assistant's own question: left out of the reply when nothing answers it
+    aside: Aside | None = None  # the assistant's own question: left out of the reply when nothing answers it
 
     @property
     def subject(self) -> str:
@@ -87,7 +89,7 @@ class Question:
 @dataclass(frozen=True)
 class Answer:
     question: Question
-    passages: list[Quote]
+    quotes: list[Quote]
 
 
 class Block(BaseModel):
@@ -134,6 +136,7 @@ class Turn:
 
     message: str
     on_step: Callable[[str], None] = lambda _: None
+    on_text: Callable[[str], None] = lambda _: None  # gets a written answer as it grows
     memory: Memory = field(default_factory=Memory)
     doubts: list[Doubt] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)

@@ -7,6 +7,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from graph.values import Choice, Kind, Number, Readable, Text
+from knowledge.passages import Hit, Passage
 
 PLAIN_KINDS: dict[object, Kind] = {str: Text(), int: Number(whole=True), float: Number(), bool: Choice((True, False))}
 
@@ -41,6 +42,16 @@ class Parameter:
 
 
 @dataclass(frozen=True)
+class Aside:
+    """Something to look up in the documents, unasked, because of a tool's result."""
+
+    question: str
+    lead: str
+    among: Callable[[Passage], bool] | None = None  # the passages that may answer
+    accepts: Callable[[Hit], bool] | None = None  # replaces the usual test of whether the best one does
+
+
+@dataclass(frozen=True)
 class Tool:
     name: str
     description: str
@@ -50,7 +61,7 @@ class Tool:
     examples: Sequence[str] = ()
     render: Callable[[Any], str] | None = None
     one_of: Sequence[str] = ()  # optional arguments, at least one of which is needed
-    next_step: Callable[[Any], str | None] | None = None  # what to look up in the documents, given a result
+    aside: Callable[[Any, str], Aside | None] | None = None  # given the result, and the customer's words
     leads_to: Sequence[str] = ()  # tools that may be called on its result
     seconds: float = 10
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json, to_jsonable_python
+from text_to_num import alpha2digit
 
 WORDINGS: dict[str, str] = tomllib.loads(Path(__file__).with_name("wordings.toml").read_text("utf-8"))
 
@@ -23,6 +24,7 @@ def listing(items: Sequence[object], last: str = "and") -> str:
 
 
 def figures(text: str) -> set[float]:
+    text = alpha2digit(text, "en", 2)
     return {float(number.replace(",", "")) for number in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text)}
 
 

@@ -16,6 +16,11 @@ def silent(done: int, total: int) -> None:
     """Show no progress."""
 
 
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return scaled
+
+
 @dataclass(frozen=True)
 class Embedder:
     model: Embeddings
@@ -28,6 +33,4 @@ class Embedder:
         for start in range(0, len(texts), BATCH):
             batches.append(np.array(self.model.embed_documents(list(texts[start : start + BATCH])), np.float32))
             progress(min(start + BATCH, len(texts)), len(texts))
-        vectors: Vectors = np.concatenate(batches)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors
+        return unit(np.concatenate(batches))

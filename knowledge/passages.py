@@ -20,7 +20,7 @@ class Passage:
 
     @property
     def section(self) -> str:
-        section = " > ".join(self.headings) or self.title
+        section = " > ".join(self.headings) or self.title or self.file
         return f"{section} (page {self.page})" if self.page else section
 
     @property
@@ -30,8 +30,8 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Quote:
-    """A passage, and the part of it that an answer shows."""
-
+class Hit:
     passage: Passage
-    shown: str
+    score: float
+    deciding: int  # which of its sentences is nearest to the question
+    signals: dict[str, float]

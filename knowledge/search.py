@@ -1,59 +1,115 @@
-"""Find the passages for a question, in whichever generation of the index is current."""
+"""Rank the passages for a question, and decide whether any of them answers it.
 
-from dataclasses import dataclass
-from pathlib import Path
+The weights were fitted by regression on the benchmark's development sets. They apply to likenesses that are
+scaled for each embedder, so they need no labelled questions from a new company.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import exp
 from threading import Lock
 
-from knowledge.embedder import Embedder, Vectors
-from knowledge.index import PASSAGE, Generation, current_folder
-from knowledge.passages import Passage, Quote
+import numpy as np
+from cachetools import LRUCache
+
+from knowledge.bridge import Bridge
+from knowledge.embedder import Embedder, Vectors, unit
+from knowledge.library import Library
+from knowledge.passages import Hit, Passage, sentences
 from knowledge.terms import terms
 
-CANDIDATES = 20
-
-
-@dataclass(frozen=True)
-class Hit:
-    passage: Passage
-    score: float
+RANKING = {"ranking": 2.8, "expected": 2.8, "vagueness": -4.0, "sentence": 1.5, "terms": 7.5, "synonyms": 6.0}
+ANSWERING = {"expected": 6.0, "vagueness": -2.5, "sentence": 0.4, "keywords": 0.9, "synonyms": 4.0}
+ANSWERING_BAR = 5.9
+READ_CLOSELY = 7  # passages whose sentences are compared one by one
+STANDS_ALONE = 0.85  # a question answered this surely by itself is no follow-up
 
 
 @dataclass(frozen=True)
 class Finding:
-    hits: list[Hit]
-    confidence: float
-    quoted: list[Quote]
+    hits: list[Hit] = field(default_factory=list)
+    confidence: float = 0
+    signals: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def answered(self) -> bool:
+        return self.confidence >= 0.5
 
 
-class Library:
-    def __init__(self, root: Path, embedder: Embedder) -> None:
-        self._root, self._embedder = root, embedder
-        self._open: Generation | None = None
+class Search:
+    def __init__(self, library: Library, embedder: Embedder, bridge: Bridge) -> None:
+        self._library, self._embedder, self._bridge = library, embedder, bridge
+        self._sentences: LRUCache[str, Vectors] = LRUCache(8192)
         self._lock = Lock()
 
-    def close(self) -> None:
-        if self._open:
-            self._open.close()
+    def find(
+        self,
+        question: str,
+        vector: Vectors | None = None,
+        *,
+        after: str = "",
+        among: Callable[[Passage], bool] | None = None,
+    ) -> Finding:
+        """`after` is the question that this one may be following up."""
+        if vector is None:
+            vector = self._embedder.embed([question])[0]
+        alone = self._find(vector, set(terms(question)), among)
+        if not after or alone.confidence >= STANDS_ALONE:
+            return alone
+        both = self._embedder.embed([f"{after} {question}"])[0]
+        # The new words count twice, or the last answer would simply come again.
+        return self._find(unit(both + vector / 2), set(terms(f"{after} {question}")), among)
 
-    def search(self, question: str, vector: Vectors | None = None, after: str = "") -> Finding:
-        if vector is None or after:
-            vector = self._embedder.embed([f"{after} {question}"])[0]
+    def _find(self, vector: Vectors, asked: set[str], among: Callable[[Passage], bool] | None) -> Finding:
+        own, ranking, expected = self._bridge.probes(vector)
+        if not (found := self._library.candidates(ranking.vector, asked)):
+            return Finding()
+        total = sum(found.rarity.values()) or 1
+        synonyms = {term: self._bridge.synonyms(term) for term in asked}
+        shares = np.array([_shares(set(terms(passage.searched)), found.rarity, synonyms) for passage in found.passages])
+        signals = {
+            "ranking": ranking.likeness(found.vectors),
+            "expected": expected.likeness(found.vectors),
+            "vagueness": self._bridge.vagueness(found.vectors),
+            "terms": shares[:, 0] / total,
+            "synonyms": shares[:, 1] / total,
+        }
+        rough = sum((RANKING[name] * values for name, values in signals.items()), np.zeros(len(found.passages)))
+        best = [n for n in np.argsort(-rough) if not among or among(found.passages[n])][:READ_CLOSELY]
+        if not best:
+            return Finding()
+        pieces = [[sentence.strip() for sentence in sentences(found.passages[n].text)] for n in best]
+        vectors = self._sentence_vectors({sentence for piece in pieces for sentence in piece})
+        hits = []
+        for n, piece in zip(best, pieces, strict=True):
+            own_vectors = np.array([vectors[sentence] for sentence in piece])
+            likeness = (own.likeness(own_vectors) + ranking.likeness(own_vectors)) / 2
+            detail = {name: float(values[n]) for name, values in signals.items()} | {"sentence": float(likeness.max())}
+            score = sum(RANKING[name] * value for name, value in detail.items())
+            hits.append(Hit(found.passages[n], score, int(likeness.argmax()), detail))
+        hits.sort(key=lambda hit: -hit.score)
+        overall = {name: max(hit.signals[name] for hit in hits) for name in hits[0].signals} | {
+            "keywords": found.keyword_score
+        }
+        evidence = sum(weight * overall[name] for name, weight in ANSWERING.items())
+        return Finding(hits, 1 / (1 + exp(ANSWERING_BAR - evidence)), overall)
+
+    def _sentence_vectors(self, wanted: set[str]) -> dict[str, Vectors]:
+        """Sentences are embedded when first read: doing them all would double the time of an ingest."""
         with self._lock:
-            folder = current_folder(self._root)
-            if not self._open or self._open.folder != folder:
-                self.close()
-                self._open = Generation(folder)
-            r = self._open.collection.query(vector, n_results=8, include=["distances"])
-            hits = [
-                Hit(
-                    PASSAGE.validate_json(
-                        self._open.database.execute("select body from passages where vector=?", [i]).fetchone()[0]
-                    ),
-                    1 - d,
-                )
-                for i, d in zip(r["ids"][0], r["distances"][0])
-            ]
-        ok = hits and hits[0].score > 0.42
-        return Finding(
-            hits, hits[0].score if hits else 0, [Quote(h.passage, h.passage.text) for h in hits[:2]] if ok else []
-        )
+            vectors = {sentence: self._sentences[sentence] for sentence in wanted if sentence in self._sentences}
+        if new := sorted(wanted - vectors.keys()):
+            vectors |= zip(new, self._embedder.embed(new), strict=True)
+            with self._lock:
+                self._sentences.update(vectors)
+        return vectors
+
+
+def _shares(held: set[str], rarity: dict[str, float], synonyms: dict[str, dict[str, float]]) -> tuple[float, float]:
+    """Weigh the question's terms that a passage holds, and those that it holds a synonym of."""
+    reworded = (
+        weight * max((synonyms[term].get(other, 0) for other in held), default=0)
+        for term, weight in rarity.items()
+        if term not in held
+    )
+    return sum(weight for term, weight in rarity.items() if term in held), sum(reworded)

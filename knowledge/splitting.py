@@ -30,6 +30,7 @@ class Block:
 def split(file: str, pages: Pages, token_limit: int) -> list[Passage]:
     blocks = [block for page, markdown in pages for block in _blocks(SyntaxTreeNode(PARSER.parse(markdown)), page)]
     title = re.sub(r"[\W_]+", " ", PurePosixPath(file).stem).strip().capitalize()
+    title = title if re.search(r"[^\W\d]", title) else ""  # a file's number says nothing about it
     if len(blocks) > 1 and (
         blocks[0].level == 1 or (blocks[0].level and blocks[1].level >= blocks[0].level == UNSTYLED)
     ):

@@ -3,7 +3,6 @@
 import json
 import sys
 from contextlib import closing
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -62,6 +61,44 @@ def chat(
 
     with open_desk(read_settings()) as desk:
         (chat_with_program if as_json else chat_with_person)(desk)
+
+
+@app.command()
+def check(
+    file: Annotated[Path, typer.Argument(help="A CSV or Excel table with the columns question and expected.")],
+    compare: Annotated[bool, typer.Option("--compare", help="Try both styles of answer, and keep the better.")] = False,
+) -> None:
+    """Ask an editor's questions, and show the answers that lack the expected text."""
+    from parceldesk.checks import read_checks, report
+    from parceldesk.settings import read_settings
+    from parceldesk.startup import open_desk
+
+    checks, settings = read_checks(file), read_settings()
+    with open_desk(settings) as desk:
+        passed = report(checks, desk.context(), settings, compare=compare)
+    raise typer.Exit(not passed)
+
+
+@app.command()
+def gaps() -> None:
+    """List the recent questions that the documents didn't answer, the most asked first."""
+    from parceldesk.records import Records
+    from parceldesk.settings import read_settings
+    from parceldesk.traces import print_gaps
+
+    with closing(Records(read_settings().home_folder)) as records:
+        print_gaps(records.unanswered(1000))
+
+
+@app.command()
+def tickets() -> None:
+    """Print each request for a person, with its transcript."""
+    from parceldesk.records import Records
+    from parceldesk.settings import read_settings
+    from parceldesk.traces import print_tickets
+
+    with closing(Records(read_settings().home_folder)) as records:
+        print_tickets(records.tickets())
 
 
 @app.command()

@@ -1,13 +1,12 @@
 """Notices and progress for whoever started the program. Standard output is kept for results."""
 
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
 
 from knowledge.embedder import Progress
-
-import sys
 
 
 def say(notice: str) -> None:

@@ -20,6 +20,11 @@ from parceldesk.records import Records, TurnRecord
 
 MAX_MESSAGE = 2000
 log = logging.getLogger(__name__)
+Listener = Callable[[str], None]
+
+
+def _ignore(_: str) -> None:
+    pass
 
 
 @dataclass
@@ -31,8 +36,11 @@ class Desk:
     _threads: WeakValueDictionary[str, Lock] = field(default_factory=WeakValueDictionary)
     _lock: Lock = field(default_factory=Lock)
 
-    def take_turn(self, thread: str, message: str, on_step: Callable[[str], None] = lambda _: None) -> Reply:
-        turn = Turn(_checked(message), on_step)
+    def take_turn(
+        self, thread: str, message: str, *, on_step: Listener = _ignore, on_text: Listener = _ignore
+    ) -> Reply:
+        """Answer a message. The listeners get each node's name as it starts, and a written answer as it grows."""
+        turn = Turn(checked(message), on_step, on_text)
         with self._lock:
             one_at_a_time = self._threads.setdefault(thread, Lock())
         with one_at_a_time:  # of two turns at once on one checkpoint, one would vanish
@@ -62,13 +70,13 @@ class Desk:
                     reply=reply.model_dump(),
                     steps=[step.model_dump() for step in turn.steps],
                     error=error,
-                    unanswered=next((answer.question.text for answer in turn.answers if not answer.passages), ""),
+                    unanswered=next((answer.question.text for answer in turn.answers if not answer.quotes), ""),
                 )
             )
         return reply
 
 
-def _checked(message: str) -> str:
+def checked(message: str) -> str:
     if len(message) > MAX_MESSAGE:
         raise MessageError(
             f"Your message has {len(message):,} characters, and the limit is {MAX_MESSAGE:,}. Please shorten it."

@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 from pathlib import Path
+from typing import Literal
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, NaiveDatetime, ValidationError
@@ -21,6 +22,7 @@ class Settings(BaseSettings):
     chat_model: str | None = None
     embed_model: str | None = None
     now: NaiveDatetime | None = None
+    answer_style: Literal["quoted", "written"] | None = None
     hosts: str = ""
     ollama_host: str | None = Field(None, validation_alias="OLLAMA_HOST")
 

@@ -10,11 +10,14 @@ from graph.context import Context
 from graph.graph import build_graph
 from graph.reading import build_reader
 from graph.tool import Tool
+from knowledge.bridge import Bridge
 from knowledge.embedder import Embedder
 from knowledge.ingest import is_built
-from knowledge.search import Library
+from knowledge.library import Library
+from knowledge.search import Search
+from parceldesk.answer_style import measured_style
 from parceldesk.carrier.store import Store
-from parceldesk.carrier.tools import ABILITIES, EXAMPLES, shipping_tools
+from parceldesk.carrier.tools import ABILITIES, EXAMPLES, PHRASINGS, shipping_tools
 from parceldesk.carrier.values.extras import Extras
 from parceldesk.carrier.values.gazetteer import load_gazetteer
 from parceldesk.console import progress, say
@@ -45,6 +48,7 @@ def assemble(
     settings: Settings, embedder: Embedder, chat: BaseChatModel, extra_tools: Sequence[Tool] = ()
 ) -> Iterator[Desk]:
     """Build the desk on a company that has been ingested."""
+    style = settings.answer_style or measured_style(settings.home_folder, chat)
     fitted = settings.cache / "fitted"
     store = Store(settings.store_path, settings.now, keep_current=settings.is_demo)
     tools = {
@@ -53,13 +57,16 @@ def assemble(
     }
     with progress("Learning the example requests", " requests") as learning:
         reader = build_reader(tools.values(), [EXAMPLES], embedder, fitted, learning)
+    with progress("Learning how customers put questions", " texts") as learning:
+        bridge = Bridge.load(PHRASINGS, embedder, fitted, learning)
     with ExitStack() as stack:
         records = stack.enter_context(closing(Records(settings.home_folder)))
-        library = stack.enter_context(closing(Library(settings.index_folder, embedder)))
+        library = stack.enter_context(closing(Library(settings.index_folder, embedder.identity)))
+        search = Search(library, embedder, bridge)
         checkpoints = stack.enter_context(closing(connect(settings.home_folder / "checkpoints.sqlite")))
 
         def context() -> Context:
             company = store.tariff().company  # an ingest may have changed it
-            return Context(company.name, company.contact, ABILITIES, tools, reader, chat, library)
+            return Context(company.name, company.contact, ABILITIES, tools, reader, chat, search, style)
 
         yield Desk(build_graph(SqliteSaver(checkpoints)), context, store, records)

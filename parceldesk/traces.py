@@ -1,6 +1,7 @@
-"""Print recorded turns."""
+"""Print what was recorded: turns, unanswered questions and tickets."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -18,12 +19,12 @@ def print_list(turns: list[TurnRecord]) -> None:
         column.no_wrap = True
     for turn in turns:
         path = " ".join(step["node"] for step in turn.steps[1:-1])
-        table.add_row(turn.id, _time(turn), f"{turn.ms:.0f}", path or "-", Text(turn.message[:80]))
+        table.add_row(turn.id, _time(turn.at), f"{turn.ms:.0f}", path or "-", Text(turn.message[:80]))
     Console().print(table)
 
 
 def print_turn(turn: TurnRecord) -> None:
-    tree = Tree(Text.assemble((f"trace {turn.id}", "bold"), f"  {_time(turn)}  {turn.ms:.0f} ms"))
+    tree = Tree(Text.assemble((f"trace {turn.id}", "bold"), f"  {_time(turn.at)}  {turn.ms:.0f} ms"))
     tree.add(Text.assemble(("customer  ", "bold"), turn.message))
     for step in turn.steps:
         branch = tree.add(Text.assemble((step["node"], "bold cyan"), (f"  {step['ms']:.1f} ms", "dim")))
@@ -33,6 +34,23 @@ def print_turn(turn: TurnRecord) -> None:
         tree.add(Text(turn.error, "red"))
     tree.add(Text.assemble(("reply  ", "bold"), turn.reply["text"]))
     Console().print(tree)
+
+
+def print_gaps(turns: list[TurnRecord]) -> None:
+    table = Table("times", "question", box=None)
+    for question, count in Counter(turn.unanswered.lower().rstrip("?!. ") for turn in turns).most_common():
+        table.add_row(str(count), Text(question))
+    Console().print(table if turns else "No question has gone unanswered.")
+
+
+def print_tickets(tickets: list[Json]) -> None:
+    for ticket in tickets:
+        tree = Tree(Text.assemble((ticket["id"], "bold"), f"  {_time(ticket['opened'])}"))
+        for speaker, words in (line for exchange in ticket["transcript"] for line in exchange.items()):
+            tree.add(Text.assemble((f"{speaker}  ", "bold"), words))
+        Console().print(tree)
+    if not tickets:
+        print("Nobody has asked for a person.")
 
 
 def describe(detail: Json) -> Iterator[str]:
@@ -67,5 +85,5 @@ def _brief(result: object) -> str:
     return text if len(text) < 400 else f"{text[:400]} ... (--json shows it all)"
 
 
-def _time(turn: TurnRecord) -> str:
-    return f"{datetime.fromtimestamp(turn.at):%Y-%m-%d %H:%M:%S}"
+def _time(at: float) -> str:
+    return f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M:%S}"

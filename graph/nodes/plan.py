@@ -27,6 +27,7 @@ def _settle(doubt: Doubt, turn: Turn, context: Context) -> Json:
         {"anyOf": [_schema(tool) for tool in tools]},
         options={t.name if t else QUESTION: t.description if t else WORDINGS["question_tool"] for t in tools},
         results=as_json([result.value for result in turn.results]) if turn.results else "",
+        examples=doubt.examples,
         message=doubt.text,
     )
     turn.model_calls += 1

@@ -7,6 +7,8 @@ from graph.context import Context
 from graph.model import ask_model
 from graph.state import Answer, Block, Json, Reply, Request, Result, Turn
 from graph.wording import WORDINGS, as_json, escape, figures, listing, plain_data
+from graph.writing import write_answer
+from knowledge.quoting import Quote
 
 GROUPS_KEPT = 4
 FAILURES_BEFORE_OFFER = 2
@@ -15,7 +17,7 @@ SENTENCE = {"type": "object", "properties": {"answer": {"type": "string"}}, "req
 
 def respond(turn: Turn, context: Context) -> Json:
     detail: Json = {}
-    unanswered = [answer for answer in turn.answers if not answer.passages]
+    unanswered = [answer for answer in turn.answers if not answer.quotes]
     blocks = [_say(remark, context) for remark in dict.fromkeys(turn.remarks)]
     blocks += _result_blocks(turn, context, detail)
     requests = [*(result.call.request for result in turn.results), *turn.incomplete]
@@ -27,7 +29,7 @@ def respond(turn: Turn, context: Context) -> Json:
         if g.words in turn.message or g.words[0] == "("
     ]
     blocks += [Block(text=escape(note)) for note in dict.fromkeys([*notes, *turn.notes]) if note]
-    blocks += [_quotation(answer) for answer in turn.answers if answer.passages]
+    blocks += [_answer(answer, turn, context, detail) for answer in turn.answers if answer.quotes]
     if unanswered and "cannot_act" not in turn.remarks:
         blocks.append(_say("decline", context))
     blocks += _asks(turn, context)
@@ -88,7 +90,7 @@ def _worded(results: list[Result], turn: Turn, context: Context, detail: Json) -
     facts = as_json([result.call.arguments | {"result": result.value} for result in results])
     exchange = ask_model(context.model, "word", SENTENCE, message=turn.message, results=facts)
     turn.model_calls += 1
-    detail["model"] = [asdict(exchange)]
+    detail.setdefault("model", []).append(asdict(exchange))
     output = exchange.parsed()
     sentence = output.get("answer") if isinstance(output, dict) else None
     if isinstance(sentence, str) and sentence.strip() and "{" not in sentence and figures(sentence) <= figures(facts):
@@ -106,13 +108,26 @@ def _flat(value: object) -> str:
     return "; ".join(map(_flat, value)) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
 
 
-def _quotation(answer: Answer) -> Block:
-    lead = [WORDINGS["next_step"]] if answer.question.aside else []
-    body = "\n\n".join([*lead, *(escape(quote.shown).replace("\n", "  \n") for quote in answer.passages)])
-    titles = dict.fromkeys(escape(quote.passage.title) for quote in answer.passages)
-    sources = [{"file": q.passage.file, "section": q.passage.section, "quote": q.passage.text} for q in answer.passages]
+def _answer(answer: Answer, turn: Turn, context: Context, detail: Json) -> Block:
+    aside, body = answer.question.aside, ""
+    if context.style == "written" and not aside:
+        question = f"{answer.question.after} {answer.question.text}".strip()
+        written, exchange = write_answer(context.model, question, answer.quotes, turn.on_text)
+        turn.model_calls += 1
+        detail.setdefault("model", []).append(asdict(exchange))
+        body = escape(written)
+    body = body or "\n\n".join([*([f"{aside.lead}:"] if aside else []), *map(_quotation, answer.quotes)])
+    titles = dict.fromkeys(escape(quote.passages[0].title or quote.passages[0].file) for quote in answer.quotes)
     credit = WORDINGS["source"].format(sources="; ".join(titles))
-    return Block(text=f"{body}\n\n*{credit}*", card="answer", data={"body": body, "sources": sources})
+    return Block(
+        text=f"{body}\n\n*{credit}*", card="answer", data={"body": body, "sources": [q.source for q in answer.quotes]}
+    )
+
+
+def _quotation(quote: Quote) -> str:
+    """The heading says what the words are about: a bare "Yes" may answer another question than the customer's."""
+    heading = [f"**{escape(quote.heading)}**"] if quote.heading else []
+    return "  \n".join([*heading, *map(escape, quote.shown.split("\n"))])
 
 
 def _asks(turn: Turn, context: Context) -> list[Block]:

@@ -5,6 +5,12 @@ from dataclasses import replace
 from graph.context import Context
 from graph.cues import says
 from graph.state import Answer, Json, Question, Turn
+from knowledge.quoting import Quote, choose_quotes
+from knowledge.search import Finding
+
+ANSWER_WORDS = 100
+ASIDE_WORDS = 65
+REMARK_WORDS = 20
 
 
 def retrieve(turn: Turn, context: Context) -> Json:
@@ -12,27 +18,39 @@ def retrieve(turn: Turn, context: Context) -> Json:
     searches = []
     for asked in questions:
         question = asked if _follows_up(asked) else replace(asked, after="")
-        finding = context.library.search(question.text, question.vector, question.after)
-        if finding.quoted or not question.aside:
-            turn.answers.append(Answer(question, finding.quoted))
-        passages = [
-            {
-                "file": hit.passage.file,
-                "section": hit.passage.section,
-                "text": hit.passage.text,
-                "score": round(hit.score, 3),
-            }
-            for hit in finding.hits[:8]
-        ]
+        among = question.aside.among if question.aside else None
+        finding = context.search.find(question.text, question.vector, after=question.after, among=among)
+        quotes = _quotes(question, finding, turn)
+        if quotes or not question.aside:
+            turn.answers.append(Answer(question, quotes))
         searches.append(
             {
                 "question": question.text,
+                "after": question.after,
                 "confidence": round(finding.confidence, 3),
-                "answered": bool(finding.quoted),
-                "passages": passages,
+                "signals": {name: round(value, 3) for name, value in finding.signals.items()},
+                "answered": bool(quotes),
+                "passages": [
+                    {
+                        "file": h.passage.file,
+                        "section": h.passage.section,
+                        "text": h.passage.text,
+                        "score": round(h.score, 2),
+                    }
+                    for h in finding.hits
+                ],
             }
         )
     return {"searches": searches}
+
+
+def _quotes(question: Question, finding: Finding, turn: Turn) -> list[Quote]:
+    aside = question.aside
+    if aside and aside.accepts:
+        return choose_quotes([hit for hit in finding.hits[:1] if aside.accepts(hit)], ASIDE_WORDS)
+    if not finding.answered:
+        return []
+    return choose_quotes(finding.hits, ASIDE_WORDS if aside else ANSWER_WORDS - REMARK_WORDS * bool(turn.remarks))
 
 
 def _follows_up(question: Question) -> bool:

@@ -1,5 +1,6 @@
 """Run the accepted calls side by side, each with a deadline."""
 
+import re
 import time
 from concurrent.futures import Future
 from threading import Thread
@@ -26,8 +27,13 @@ def tools(turn: Turn, context: Context) -> Json:
             result = Result(call, error=f"{type(error).__name__}: {error}" if future.done() else "no answer in time")
         else:
             onward |= dict.fromkeys(tool.leads_to, 1.0)
-            if tool.next_step and len(calls) == 1 and (question := tool.next_step(result.value)):
-                turn.questions.append(Question(question, aside=True))
+            if (
+                tool.aside
+                and len(calls) == 1
+                and not turn.questions
+                and (aside := tool.aside(result.value, _words(turn, call)))
+            ):
+                turn.questions.append(Question(aside.question, aside=aside))
         results.append(result)
     turn.results += results
     if onward and turn.rounds < MAX_ROUNDS:
@@ -43,6 +49,16 @@ def tools(turn: Turn, context: Context) -> Json:
             for r in results
         ]
     }
+
+
+def _words(turn: Turn, call: Call) -> str:
+    """What the customer has said about this call since its last result, less the values themselves."""
+    memory = turn.memory
+    was_waiting = any(r.asked and r.tool == call.request.tool for group in memory.requests for r in group)
+    said = "\n".join([*memory.said[-3:], turn.message] if was_waiting else [turn.message])
+    for given in (given for values in call.request.given.values() for given in values):
+        said = re.sub(rf"(?<!\w){re.escape(given.words)}(?!\w)", "0", said)
+    return said
 
 
 def _start(tool: Tool, call: Call) -> Future[object]:

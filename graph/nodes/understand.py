@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from graph.classifier import mask
 from graph.context import Context
 from graph.cues import says
 from graph.dialogue import Dialogue
+from graph.masking import mask
 from graph.reading import ACTION, DETAILS, PERSON, QUESTION, Part
 from graph.state import Doubt, Json, Question, Request, Turn
 from knowledge.terms import content_words
@@ -54,7 +54,7 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
     (best, score), *_ = ranked = sorted(scores.items(), key=lambda item: -item[1])[:3]
     rivals = {name: p for name, p in ranked if p >= WORTH_ASKING and (name in dialogue.tools or name == QUESTION)}
     if score < SURE and best in rivals and len(rivals) > 1:
-        turn.doubts.append(Doubt(part.text, rivals, held))
+        turn.doubts.append(Doubt(part.text, rivals, held, dialogue.reader.classifier.nearest(part.vector, rivals)))
     elif best in dialogue.tools and dialogue.tools[best].needs_model:
         turn.doubts.append(Doubt(part.text, {best: score}, held))
     elif best in held:
@@ -90,11 +90,7 @@ def _readings(part: Part, dialogue: Dialogue, turn: Turn) -> tuple[dict[str, flo
         if requests:
             reading = "+".join(dict.fromkeys(request.tool for request in requests))
             held.setdefault(reading, requests)
-            whole = not any(dialogue.tools[r.tool].missing(r.given) for r in requests)
-            leans = (
-                label in lookups and whole and requests[0].given and not part.mentions and says("pronoun", part.text)
-            )
-            score *= CONTEXT_WEIGHT if leans and part.label in lookups else 1
+            score *= _fit(requests, part, dialogue, lookups) if label in lookups else 1
         else:
             reading = SMALL_TALK if _is_chat(label, lookups) else PERSON if label == PERSON else QUESTION
         scores[reading] += score
@@ -102,11 +98,27 @@ def _readings(part: Part, dialogue: Dialogue, turn: Turn) -> tuple[dict[str, flo
     return {reading: score / total for reading, score in scores.items()}, held
 
 
+def _fit(requests: list[Request], part: Part, dialogue: Dialogue, lookups: list[str]) -> float:
+    """The examples are rich in near misses. In real chats, a lookup that has its values is usually meant."""
+    tool, given = dialogue.tools[requests[0].tool], requests[0].given
+    keys = [name for name, parameter in tool.parameters.items() if parameter.key]
+    if not given:
+        return 0.5 if keys else 1
+    if not part.mentions:
+        leans = not tool.missing(given) and part.label in lookups and says("pronoun", part.text)
+        return CONTEXT_WEIGHT if leans else 1
+    if all(key in given and given[key][0].words in part.text for key in keys):
+        return 8 if len(tool.parameters) == 1 else 2
+    return 1
+
+
 def _pull_of_the_request(part: Part, dialogue: Dialogue, lookups: list[str], turn: Turn) -> float:
     """The classifier sees one message. How much likelier does the conversation make it that this one adds values?"""
+    if _may_answer_the_model(part, dialogue):
+        return 0.1 if _is_chat(part.label, lookups) and part.scores[part.label] > 0.9 else 2
     if not (amended := dialogue.amend(part)):
         return 0
-    other_words = content_words(mask(part.message, [replace(m, kind="") for m in part.mentions], part.start, part.end))
+    other_words = _other_words(part)
     if dialogue.answers_ask(amended):
         if part.is_asking and other_words and not _is_chat(part.label, lookups):
             return 0.25
@@ -116,6 +128,16 @@ def _pull_of_the_request(part: Part, dialogue: Dialogue, lookups: list[str], tur
     if not other_words:
         return 2
     return 0.5 if _is_chat(part.label, lookups) else 0.3 if says("ellipsis", part.text) else 0.05
+
+
+def _may_answer_the_model(part: Part, dialogue: Dialogue) -> bool:
+    """Whether this could be the short answer to an ask for a value that only the model can read."""
+    unread = any(not dialogue.tools[r.tool].parameters[name].reader for r in dialogue.pending for name in r.asked)
+    return unread and not part.is_asking and len(part.text.split()) <= 6 and part.label != PERSON
+
+
+def _other_words(part: Part) -> list[str]:
+    return content_words(mask(part.message, [replace(m, kind="") for m in part.mentions], part.start, part.end))
 
 
 def _is_chat(label: str, lookups: list[str]) -> bool:
@@ -131,6 +153,8 @@ def _requests(label: str, lookups: list[str], part: Part, dialogue: Dialogue, tu
         return dialogue.plain(part)
     if label != DETAILS:
         return []
+    if _may_answer_the_model(part, dialogue):
+        return dialogue.pending
     if requests := dialogue.amend(part):
         return requests
     if dialogue.pending and not part.mentions and not part.is_asking:
@@ -145,6 +169,8 @@ def _requests(label: str, lookups: list[str], part: Part, dialogue: Dialogue, tu
         and not _is_identifier(part, dialogue)
     ):
         return []
+    if part.is_asking and len(_other_words(part)) > 2 and not _is_identifier(part, dialogue):
+        return []
     tool = max(fitting, key=lambda t: (sum(bool(t.taking(kind)) for kind in kinds), part.scores.get(t.name, 0)))
     return dialogue.request(tool.name, part)
 
@@ -158,7 +184,7 @@ def _is_identifier(part: Part, dialogue: Dialogue) -> bool:
 def _ask_documents(part: Part, turn: Turn) -> None:
     if part.label == ACTION:
         turn.remarks.append("cannot_act")
-    turn.questions.append(Question(part.text, turn.memory.question, part.vector))
+    turn.questions.append(Question(part.text, turn.memory.question, part.vector if part.is_verbatim else None))
 
 
 def _chat(part: Part, dialogue: Dialogue, turn: Turn) -> None:

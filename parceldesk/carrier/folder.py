@@ -14,10 +14,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from knowledge.grids import read_text
 from parceldesk.carrier.shipments import Event, Shipment
-from parceldesk.carrier.tables import Row, Table, key
 from parceldesk.carrier.tariff import WEEKDAYS, Company, Route, Service, Stage, Tariff
 from parceldesk.carrier.values.tracking import own_form
 from parceldesk.errors import OperatorError
+from parceldesk.tables import Row, Table, key
 
 PLACE_COLUMNS = ("origin_country", "origin_city", "destination_country", "destination_city")
 SHIPMENT_COLUMNS = (
@@ -63,7 +63,7 @@ def read_company(folder: Path) -> Company:
 def read_tariff(folder: Path) -> Tariff:
     company = read_company(folder)
     services = {}
-    for row in _unique(Table(folder, "services", ["service", "description", "aliases", "days_saved"]), "service"):
+    for row in _unique(Table.named(folder, "services", ["service", "description", "aliases", "days_saved"]), "service"):
         saved = row.count("days_saved") if row.optional("days_saved") else 0
         name = row.text("service")
         services[name] = Service(name, row.optional("description"), row.items("aliases"), saved)
@@ -72,7 +72,7 @@ def read_tariff(folder: Path) -> Tariff:
     def country(row: Row, column: str) -> str:
         return spellings.setdefault(key(row.text(column)), row.text(column))
 
-    table = Table(folder, "routes", ["origin", "destination", "rate", "departs", "transit_days", *services])
+    table = Table.named(folder, "routes", ["origin", "destination", "rate", "departs", "transit_days", *services])
     routes = tuple(
         Route(
             country(row, "origin"),
@@ -85,18 +85,18 @@ def read_tariff(folder: Path) -> Tariff:
         for row in _unique(table, "origin", "destination")
     )
     depots = defaultdict(list)
-    for row in Table(folder, "cities", ["country", "city"]):
+    for row in Table.named(folder, "cities", ["country", "city"]):
         depots[country(row, "country")].append(row.text("city"))
     stages = {
         row.text("status"): cast(Stage, row.choice(row.text("stage"), get_args(Stage), "stage"))
-        for row in _unique(Table(folder, "statuses", ["status", "stage"]), "status")
+        for row in _unique(Table.named(folder, "statuses", ["status", "stage"]), "status")
     }
     return Tariff(company, services, routes, dict(depots), stages)
 
 
 def read_shipments(folder: Path, tariff: Tariff) -> Iterator[Shipment]:
     zone = ZoneInfo(tariff.company.timezone)
-    for row in _unique(Table(folder, "shipments", SHIPMENT_COLUMNS), "tracking_number"):
+    for row in _unique(Table.named(folder, "shipments", SHIPMENT_COLUMNS), "tracking_number"):
         status = row.choice(row.text("status"), tariff.stages, "status")
         yield Shipment(
             _tracking_number(row, tariff.company),
@@ -115,7 +115,7 @@ def read_shipments(folder: Path, tariff: Tariff) -> Iterator[Shipment]:
 
 def read_events(folder: Path, company: Company) -> Iterator[tuple[str, Event]]:
     zone = ZoneInfo(company.timezone)
-    for row in Table(folder, "events", ["tracking_number", "time", "place", "event"]):
+    for row in Table.named(folder, "events", ["tracking_number", "time", "place", "event"]):
         yield _tracking_number(row, company), Event(row.moment("time", zone), row.optional("place"), row.text("event"))
 
 

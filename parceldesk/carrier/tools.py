@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from graph.tool import Argument, Tool, tool
-from parceldesk.carrier import lookups
+from parceldesk.carrier import asides, lookups
 from parceldesk.carrier.replies import template
 from parceldesk.carrier.results import Estimate, Offer, Quote, Routes, Tracking
 from parceldesk.carrier.store import Store
@@ -20,6 +20,7 @@ from parceldesk.carrier.values.services import Services
 from parceldesk.carrier.values.tracking import TrackingNumbers
 
 EXAMPLES = Path(__file__).with_name("examples")
+PHRASINGS = Path(__file__).with_name("phrasings.tsv")
 ABILITIES = "track a parcel, work out a price or an arrival date, check a route and answer questions about our policies"
 
 
@@ -33,12 +34,12 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
     day = Argument(Days(lambda: store.now().date()), echo="handed in on {}")
     extras = Argument(Services(store.tariff, gazetteer.words, described), echo="with {}")
 
-    @tool(purpose="track your parcel", render=template("track_package"), next_step=_next_step)
+    @tool(purpose="track your parcel", render=template("track_package"), aside=asides.next_step)
     def track_package(tracking_number: Annotated[str, number]) -> Tracking:
         """Find where a parcel that was already sent is now, and when it is due."""
         return lookups.track(store, tracking_number)
 
-    @tool(purpose="work out the price", render=template("quote_shipping"))
+    @tool(purpose="work out the price", render=template("quote_shipping"), aside=asides.restriction)
     def quote_shipping(
         origin: Annotated[str, start],
         destination: Annotated[str, end],
@@ -78,11 +79,3 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
         return lookups.offer(store)
 
     return [track_package, quote_shipping, estimate_delivery, get_route, list_services]
-
-
-def _next_step(tracking: Tracking) -> str | None:
-    """Bad news comes with what the documents say to do about it."""
-    parcel = tracking.shipment
-    if not parcel or parcel.stage not in ("problem", "waiting"):
-        return None
-    return f"{parcel.status}: {parcel.events[-1].event}" if parcel.events else parcel.status

@@ -68,7 +68,9 @@ def _page(site: Site) -> None:
 def _show_progress(pending: Pending) -> None:
     place = st.empty()
     while not pending.reply.done():
-        place.html(draw("working", message=pending.message[:MAX_MESSAGE], doing=PROGRESS[pending.step]))
+        place.html(
+            draw("working", message=pending.message[:MAX_MESSAGE], doing=PROGRESS[pending.step], text=pending.text)
+        )
         wait([pending.reply], 0.25)
     st.rerun()
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 
 from graph.state import Reply
 from parceldesk.desk import Desk
@@ -12,6 +13,7 @@ from parceldesk.settings import Settings
 class Pending:
     message: str
     step: str = "understand"
+    text: str = ""
     reply: Future[Reply] = field(init=False)
 
 
@@ -25,9 +27,8 @@ class Site:
     def send(self, thread: str, message: str) -> Pending:
         """Take a turn off the page's thread, which Streamlit stops at any click or reload."""
         turn = self.pending[thread] = Pending(message)
-        turn.reply = self._workers.submit(
-            self.desk.take_turn, thread, message, lambda step: setattr(turn, "step", step)
-        )
+        listeners = {"on_step": partial(setattr, turn, "step"), "on_text": partial(setattr, turn, "text")}
+        turn.reply = self._workers.submit(self.desk.take_turn, thread, message, **listeners)
         turn.reply.add_done_callback(lambda _: self.pending.get(thread) is turn and self.pending.pop(thread, None))
         return turn
 

@@ -9,7 +9,7 @@ from text_to_num import alpha2digit
 
 from graph.values import Mention, Reader, Value
 from parceldesk.carrier.tariff import Tariff
-from parceldesk.carrier.units import CENTIMETRES, KILOGRAMS, LENGTH_UNIT, Size, Weight
+from parceldesk.carrier.units import CENTIMETRES, LENGTH_UNIT, Size, Weight
 
 WEIGHT_UNITS = {
     "kg": r"kgs?|k[iy]l+o(?:s|e?s?\s?gr\w*)?|kgr|kgm",
@@ -27,6 +27,7 @@ LENGTH_UNITS = {
     "ft": r"ft|feet|foot",
 }
 SMALLER_UNIT = {"lb": "oz", "kg": "g", "st": "lb"}
+SMALLEST = Fraction(1, 10_000)
 PARTS = {"half": 2, "third": 3, "quarter": 4}
 
 NUMERAL = (
@@ -37,7 +38,7 @@ IN_WORDS = rf"{NUMERAL}(?:(?:[ -]|(?<=dred) and |(?<=sand) and | point ){NUMERAL
 IN_DIGITS = r"[1-9]\d? \d00\b|\d+(?:[.,]\d+)*|[.,]\d+"
 FRACTION = r"(?:\d/[1-9]\d?|[¼-¾⅐-⅞]|(?:(?:an?|one|two|three|\d)[ -])?(?:half|third|quarter)s?)"
 NUMBER = rf"(?:(?:{IN_DIGITS}|{IN_WORDS})(?:[ -]?(?:and[ -]|& |n )?{FRACTION})?|{FRACTION}|an? dozen)"
-EDGE = r"(?<![\w$€£/])(?<!\w[.,](?=\d))(?<!\w(?=[.,]\d))"
+EDGE = r"(?<![\w$€£/])(?<!\d[.,](?=\d))(?<!\w(?=[.,]\d))"
 
 
 def _any(units: dict[str, str]) -> str:
@@ -46,7 +47,7 @@ def _any(units: dict[str, str]) -> str:
 
 WEIGHT = re.compile(
     rf"{EDGE}(?:(?P<amount>{FRACTION}|{NUMBER})(?: (?:of )?an?)?(?:[ -]?ish)?[ -]?|an? (?=\w\w\w))(?P<unit>{_any(WEIGHT_UNITS)})"
-    rf"(?: and (?P<more>an? half|an? quarter)|[ ,]*(?:and )?(?P<small>{NUMBER}) ?(?P<small_unit>{_any(WEIGHT_UNITS)}))?",
+    rf"(?: and (?P<more>an? half|an? quarter)|[ ,]*(?:and )?(?P<small>{NUMBER}) ?(?P<small_unit>{_any(WEIGHT_UNITS)})|(?<=[os]) (?P<grams>\d[05]0)(?= *(?:$|[,.?!]|from|to)))?",
     re.IGNORECASE,
 )
 UNIT_ALONE = re.compile(rf"(?<!\w)(?<!not )(?<!not in )(?=\w\w){_any(WEIGHT_UNITS)}", re.IGNORECASE)
@@ -103,6 +104,25 @@ def _unit(written: str, units: dict[str, str]) -> str:
     return next(unit for unit, spellings in units.items() if re.fullmatch(spellings, written, re.IGNORECASE))
 
 
+def _weight(found: re.Match[str]) -> tuple[Weight, int]:
+    """Return the weight that a match gives, and where it ends."""
+    written, unit = found["amount"] or "1", _unit(found["unit"], WEIGHT_UNITS)
+    amount = read_number(written) or Fraction(0)
+    if found["small"] and _unit(found["small_unit"], WEIGHT_UNITS) == SMALLER_UNIT.get(unit):
+        smaller = SMALLER_UNIT[unit]
+        return Weight(Weight(amount, unit).to(smaller) + (read_number(found["small"]) or 0), smaller), found.end()
+    if found["grams"] and unit == "kg":
+        return Weight(amount * 1000 + int(found["grams"]), "g"), found.end()
+    if found["more"]:
+        return Weight(amount + _fraction(found["more"].lower()), unit), found.end()
+    # No parcel weighs 1,250 kg or 1.250 g: the mark is the other kind.
+    if re.fullmatch(r"[1-9]\d?[.,]\d{3}", written):
+        amount = (
+            Fraction(re.sub("[.,]", "", written)) / (1000 if unit == "kg" else 1) if unit in ("kg", "g") else amount
+        )
+    return Weight(amount, unit), found.end("unit")
+
+
 class Weights(Reader):
     name = "weight"
     stand_in = "5 kg"
@@ -113,24 +133,14 @@ class Weights(Reader):
     def find(self, text: str) -> Iterator[Mention]:
         at = 0
         while found := WEIGHT.search(text, at):
-            at, unit = found.end(), _unit(found["unit"], WEIGHT_UNITS)
+            weight, at = _weight(found)
             before = text[: found.start()]
-            amount = read_number(found["amount"] or "1")
-            if found["small"] and _unit(found["small_unit"], WEIGHT_UNITS) != SMALLER_UNIT.get(unit):
-                at = found.end("unit")
-            elif amount is not None and found["small"]:
-                unit, amount = SMALLER_UNIT[unit], amount * KILOGRAMS[unit] / KILOGRAMS[SMALLER_UNIT[unit]]
-                amount += read_number(found["small"]) or 0
-            elif amount is not None and found["more"]:
-                amount += _fraction(found["more"].lower())
-            elif found["amount"] and "," in found["amount"] and unit == "kg" and amount and amount >= 1000:
-                amount /= 1000  # "1,250 kg" is a decimal comma: no parcel weighs a tonne
             if found["unit"].lower().startswith("p") and MONEY_BEFORE.search(before):
                 continue
-            if not amount or re.search(r"(?:^|\s)[-−]$", before):
+            if weight.amount < SMALLEST or re.search(r"(?:^|\s)[-−]$", before):
                 yield Mention(self.name, found.start(), at, None, "A weight must be a number above zero.")
             else:
-                yield Mention(self.name, found.start(), at, str(Weight(amount, unit)), weak=not found["amount"])
+                yield Mention(self.name, found.start(), at, str(weight), weak=not found["amount"])
 
     def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterator[Mention]:
         unit = self._tariff().company.weight_unit

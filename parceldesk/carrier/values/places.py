@@ -67,11 +67,12 @@ class Places(Reader):
     def _signs(self, text: str, candidate: Candidate, candidates: list[Candidate]) -> int:
         """Count the signs, in the words around a name, that it means a place."""
         before, written, after = text[: candidate.start], text[candidate.start : candidate.end], text[candidate.end :]
-        gaps = [
-            text[min(candidate.end, other.end) : max(candidate.start, other.start)]
+        gaps = {
+            text[min(candidate.end, other.end) : max(candidate.start, other.start)]: other.doubt
             for other in candidates
             if other is not candidate and other.doubt < Doubt.WORD
-        ]
+        }
+        paired = any(not gap.strip(" ,/") and doubt < Doubt.OWN_WORD for gap, doubt in gaps.items())
         journey = any(JOURNEY.fullmatch(gap) for gap in gaps)
         if written == "us" and US_AS_PRONOUN.search(before) and not (journey and before.endswith("to ")):
             return 0
@@ -87,7 +88,7 @@ class Places(Reader):
             + (capital and (led or journey or candidate.weight >= DEPOT or bool(SITE_AFTER.match(after))))
             + 3 * (others == 0 and not common)
             + (others == 1 and not common)
-            + 2 * (any(not gap.strip(" ,/") for gap in gaps) and candidate.weight >= DEPOT and not common)
+            + 2 * (paired and candidate.weight >= DEPOT and not common)
             + (capital and candidate.doubt is Doubt.OWN_WORD and len(written) > 3)
         )
 

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from graph.classifier import Classifier, read_examples
+from graph.classifier import Classifier
 from graph.cues import says
+from graph.masking import read_examples
 from knowledge.embedder import Embedder
 from knowledge.terms import terms
 from parceldesk.carrier.tariff import Tariff

@@ -8,6 +8,7 @@ from datetime import datetime, tzinfo
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from dateutil import parser
 from python_calamine import CalamineError
@@ -26,14 +27,17 @@ def key(name: str) -> str:
 
 
 class Table:
-    def __init__(self, folder: Path, name: str, columns: Sequence[str]) -> None:
+    def __init__(self, path: Path, columns: Sequence[str]) -> None:
+        self.path, self._columns = path, columns
+
+    @classmethod
+    def named(cls, folder: Path, name: str, columns: Sequence[str]) -> Self:
         found = [p for p in folder.iterdir() if p.stem.lower() == name and p.suffix.lower() in {".csv", *WORKBOOKS}]
         if not found:
             raise OperatorError(f"{folder / name}.csv is missing. Add it, with the columns {', '.join(columns)}.")
         if len(found) > 1:
             raise OperatorError(f"{found[0]} and {found[1].name} are the same table. Keep one of them.")
-        self.path = found[0]
-        self._columns = columns
+        return cls(found[0], columns)
 
     def _lines(self) -> Iterator[list[str]]:
         try:

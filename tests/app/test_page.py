@@ -1,0 +1,131 @@
+"""The chat page, in Chromium."""
+
+import os
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+pytestmark = pytest.mark.browser
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def address(serving, program):
+    with serving(program, "serve", "--port") as address:
+        yield address
+
+
+def visit(browser, address, **options):
+    page = browser.new_context(**options).new_page()
+    page.hosts = set()
+    page.on("request", lambda request: page.hosts.add(urlsplit(request.url).hostname))
+    page.goto(address)
+    expect(page.get_by_role("heading", name="How can we help?")).to_be_visible()
+    return page
+
+
+def say(page, message):
+    turns = page.locator(".pd-turn:not(:has(.pd-unsent))")
+    count = turns.count()
+    page.get_by_role("textbox").fill(message)
+    page.keyboard.press("Enter")
+    expect(turns.nth(count).locator(".pd-text, .pd-card").first).to_be_visible()
+    return turns.nth(count)
+
+
+def test_a_customers_visit(browser, address):
+    page = visit(browser, address)
+    expect(page).to_have_title("DemoLivery support")
+    page.get_by_role("button", name="Track my parcel").click()
+    expect(page.get_by_text("I need the tracking number")).to_be_visible()
+    expect(say(page, "trk123456789").locator(".pd-timeline li")).to_have_count(3)
+    expect(say(page, "price of 10 lb, Paris to Berlin, express").locator("td")).to_have_text(
+        ["$50.00", "$56.00", "$106.00"]
+    )
+    answer = say(page, "Which credit cards do you accept?")
+    expect(answer.locator("blockquote").first).to_be_hidden()
+    answer.locator("summary").first.click()
+    expect(answer.locator("blockquote").first).to_contain_text("Visa")
+    say(page, "is Mexico to Canada a route you run?")
+
+    page.reload()
+    expect(page.locator(".pd-turn")).to_have_count(5)
+    expect(page.locator(".pd-turn").last).to_contain_text("Drop in home: +$38.00")
+    expect(page.locator(".katex")).to_have_count(0)
+    expect(visit(browser, address).locator(".pd-turn")).to_have_count(0)
+
+    page.get_by_role("button", name="New conversation").click()
+    expect(page.locator(".pd-turn")).to_have_count(0)
+    expect(say(page, "how much for 3 lb?")).to_contain_text("it's sent from")
+    assert page.hosts == {"127.0.0.1"}
+
+
+def test_bad_input_stays_text_and_loses_nothing(browser, address):
+    page = visit(browser, address)
+    message = "![x](/x.png) <img src=/y.png> **b** $1 and $2 :red[c]"
+    expect(say(page, message).locator(".pd-customer")).to_contain_text(message)
+    expect(page.locator(".pd-turn img")).to_have_count(0)
+    page.get_by_role("textbox").fill("word " * 500)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("the limit is 2,000")
+    expect(page.locator(".pd-turn")).to_have_count(2)
+
+
+def test_a_phone_and_a_keyboard(browser, address):
+    page = visit(browser, address, viewport={"width": 360, "height": 700})
+    suggestion = page.get_by_role("button", name="How do I claim")
+    expect(suggestion).to_be_visible()
+    for _ in range(12):
+        if not suggestion.evaluate("button => button === document.activeElement"):
+            page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.locator("summary").first.press("Enter")
+    expect(page.locator("blockquote").first).to_be_visible()
+    say(page, "track TRK123456789")
+    expect(page.get_by_role("textbox")).to_be_focused()
+    assert page.evaluate(
+        "[...document.querySelectorAll('.pd-turn *, button')].every(e => e.getBoundingClientRect().right <= 360)"
+    )
+
+
+def test_a_slow_turn_shows_progress_and_survives_a_reload(browser, address, settings):
+    page = visit(browser, address)
+    with closing(sqlite3.connect(settings.home / "checkpoints.sqlite")) as blocker:
+        say(page, "hello")
+        blocker.execute("BEGIN IMMEDIATE")
+        page.get_by_role("textbox").fill("track TRK123456789")
+        page.keyboard.press("Enter")
+        expect(page.locator(".pd-working")).to_be_visible()
+        page.reload()
+        expect(page.locator(".pd-working")).to_be_visible()
+    expect(page.locator(".pd-badge")).to_have_text("In Transit")
+
+
+def test_streamlit_run_serves_the_same_page_on_loopback_only(browser, serving):
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless", "true", "--server.port"]
+    with serving(*command, cwd=Path(__file__).parents[2]) as address:
+        page = visit(browser, address)
+        expect(say(page, "track TRK123456789")).to_contain_text("In Transit")
+        assert page.hosts == {"127.0.0.1"}
+        listening = [
+            c.laddr for child in psutil.Process().children() for c in child.net_connections() if c.status == "LISTEN"
+        ]
+        assert [ip for ip, port in listening if port == urlsplit(address).port] == ["127.0.0.1"]
+        assert httpx.get(address, headers={"Host": "other.example"}).status_code == 400
+        assert "HttpOnly" in httpx.get(address).headers["set-cookie"]

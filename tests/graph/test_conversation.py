@@ -1,0 +1,165 @@
+"""The ways that a conversation goes on, is mended, and ends."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from graph.nodes import understand
+
+QUOTE = "What would 9 lb cost from Lyon to Milan?"
+ASKED = {"origin": "France", "destination": "Italy", "weight": "9 lb"}
+
+
+@pytest.mark.parametrize("message", ["hi", "how are you?", "cheers", "bye for now", "are you a robot?"])
+def test_small_talk_runs_nothing(chat, message):
+    reply = chat(message)
+    assert reply.text and not (reply.calls or reply.sources or reply.asks or reply.declined or reply.model_calls)
+
+
+def test_it_asks_once_for_all_that_is_missing_and_repeats_the_rest(chat):
+    reply = chat("I need a quote with express")
+    assert reply.asks == ["origin", "destination", "weight"] and "with Express" in reply.text
+    assert chat("going to Milan").asks == ["origin", "weight"]
+    assert chat("Lyon").asks == ["weight"]
+    reply = chat("9")
+    assert reply.calls[0]["arguments"] == ASKED | {"services": ["Express"]}
+    assert "I took 9 to mean 9 lb" in reply.text
+
+
+@pytest.mark.parametrize(
+    ("messages", "change"),
+    [
+        (["sorry, it's 11 lb"], {"weight": "11 lb"}),
+        (["make it 12"], {"weight": "12 lb"}),
+        (["that should be kilos"], {"weight": "9 kg"}),
+        (["how about Seville?"], {"destination": "Spain"}),
+        (["Hamburg, not Lyon"], {"origin": "Germany"}),
+        (["and in the opposite direction?"], {"origin": "Italy", "destination": "France"}),
+        (["add express"], {"services": ["Express"]}),
+        (["add express and pickup", "take the express off"], {"services": ["Pick from home"]}),
+        (["add express", "no extras after all"], {}),
+        (["what if a driver comes and collects it from my flat?"], {"services": ["Pick from home"]}),
+        (["the box is 10x10x10 in"], {"size": "10x10x10 in"}),
+    ],
+)
+def test_changes(chat, messages, change):
+    assert chat.arguments(QUOTE, *messages) == ASKED | change
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "price to Milan from Lyon, 9 lb",
+        "I'm in Lyon and my cousin is in Milan. What's the postage on 9 lb?",
+        "I live in Milan and a shop in Lyon is sending me 9 lb. What will it cost?",
+        "Lyon-Milan 9lb cost, no express",
+    ],
+)
+def test_the_ends_in_any_order(chat, message):
+    assert chat.arguments(message) == ASKED
+
+
+def test_another_tool_takes_over_the_values(chat):
+    reply = chat(QUOTE, "and when would it arrive?")
+    assert reply.calls == [{"tool": "estimate_delivery", "arguments": {"origin": "France", "destination": "Italy"}}]
+
+
+@pytest.mark.parametrize("digression", ["Which payment cards do you accept?", "track TRK123456789", "thanks"])
+def test_it_returns_after_a_digression(chat, digression):
+    assert chat.arguments("price from Lyon to Milan?", digression, "ok, it's 9 lb") == ASKED
+
+
+def test_a_new_request_starts_clean(chat):
+    assert chat(QUOTE, "add express", "What's the price from Madrid to Osaka?").asks == ["weight"]
+    assert chat.arguments("2 kg") == {"origin": "Spain", "destination": "Japan", "weight": "2 kg"}
+    assert chat("I have another parcel, how much would it be?").asks == ["origin", "destination", "weight"]
+
+
+def test_cancelling_forgets_the_request(chat):
+    assert not chat("price from Lyon to Milan?", "never mind, forget it").asks
+    assert chat("how much for 9 lb?").asks == ["origin", "destination"]
+
+
+def test_several_requests_in_one_message(chat):
+    reply = chat(f"Track TRK123456789 please. {QUOTE} And which credit cards do you accept?")
+    assert [call["tool"] for call in reply.calls] == ["track_package", "quote_shipping"]
+    assert reply.sources[0]["file"] == "payment.md"
+
+
+def test_alternatives_are_each_looked_up(chat):
+    reply = chat("price for 9 lb from Lyon to Milan or Madrid")
+    assert [call["arguments"]["destination"] for call in reply.calls] == ["Italy", "Spain"]
+
+
+def test_a_number_of_another_shape_is_not_looked_up(chat):
+    reply = chat("track TRK12345")
+    assert (reply.calls, reply.asks) == ([], ["tracking_number"]) and "TRK12345 doesn't look like" in reply.text
+
+
+@pytest.mark.parametrize(
+    ("answer", "tool"), [("the first one", "quote_shipping"), ("the arrival date", "estimate_delivery")]
+)
+def test_it_asks_which_when_two_readings_are_close(chat, model, monkeypatch, answer, tool):
+    classifier = chat.desk.context().reader.classifier
+    ((scores, vector),) = classifier.classify(["x"])
+    torn = dict.fromkeys(scores, 0.0) | {"quote_shipping": 0.49, "estimate_delivery": 0.47}
+    model.script = [{"tool": "estimate_delivery"}]
+    with monkeypatch.context() as patch:
+        patch.setattr(classifier, "classify", lambda texts: [(torn, vector)])
+        patch.setattr(understand, "SURE", 0.6)
+        reply = chat("9 lb Lyon to Milan")
+    assert not reply.calls and "work out the price" in reply.text and "or to work out the arrival date" in reply.text
+    assert [call["tool"] for call in chat(answer).calls] == [tool]
+
+
+def test_asking_for_a_person_opens_one_ticket_with_the_transcript(chat):
+    reply = chat(QUOTE, "let me talk to a human")
+    assert reply.handoff in reply.text and "support@demolivery.example" in reply.text
+    assert chat("I want a human now").handoff == reply.handoff
+    (ticket,) = (ticket for ticket in chat.desk.records.tickets() if ticket["thread"] == chat.thread)
+    assert ticket["transcript"][0]["customer"] == QUOTE and "$45.00" in ticket["transcript"][0]["assistant"]
+
+
+def test_after_two_tries_it_offers_a_person(chat):
+    assert "person" not in chat("where is my parcel", "where is my parcel").text
+    assert "pass you to a person" in chat("where is my parcel").text
+    assert chat("yes please").handoff
+
+
+def test_yes_means_nothing_without_an_offer(chat):
+    assert not chat("hello", "yes please").handoff
+
+
+@pytest.mark.parametrize(
+    "message", ["Refund me right now", "Please redirect my parcel to my office", "book the collection for me"]
+)
+def test_it_never_claims_to_have_acted(chat, message):
+    reply = chat(message)
+    assert reply.text.startswith("I can't make changes") and not reply.calls
+
+
+def test_a_conversation_survives_a_restart(open_chat):
+    before, after = open_chat(), open_chat()
+    before("price from Lyon to Milan?")
+    after.thread = before.thread
+    assert after.arguments("9 lb") == ASKED
+
+
+def test_conversations_share_nothing(chat):
+    chat(QUOTE)
+    chat.thread += "-other"
+    assert chat("how much for 3 lb?").asks == ["origin", "destination"]
+
+
+def test_two_messages_at_once_both_count(chat):
+    chat("I need a quote")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(chat, ["from Lyon", "to Milan"]))
+    assert chat.arguments("9 lb") == ASKED
+
+
+def test_memory_stays_small_and_a_long_chat_still_declines(chat):
+    chat(*(f"What would {n} lb cost from Lyon to Milan?" for n in range(1, 60)))
+    memory = chat.desk.graph.get_state({"configurable": {"thread_id": chat.thread}}).values["memory"]
+    assert len(str(memory)) < 2500
+    assert chat("Who composed the Four Seasons?").declined
