@@ -9,7 +9,7 @@ import numpy as np
 from graph.linear import Linear
 from graph.masking import PLACEHOLDER, Examples, mask_example, tokens
 from graph.values import Readable
-from knowledge.embedder import Embedder, Progress, Vectors, silent
+from knowledge.embedder import Embedder, Progress, Vectors, after, silent
 from knowledge.fitted import cached_arrays, fingerprint
 
 EMBEDDING_WEIGHT = 0.8  # against the words' weight of one; chosen on held-out examples
@@ -57,7 +57,7 @@ class Classifier:
         total = sum(map(len, examples.values()))
         for label, lines in examples.items():
             masked = [mask_example(line, self._kinds) for line in lines]
-            vectors.append(self._vectors(masked, lambda done, _: progress(len(texts) + done, total)))
+            vectors.append(self._vectors(masked, after(len(texts), total, progress)))
             texts += masked
             labels += [label] * len(lines)
         return Linear.fit([_wording(text) for text in texts], labels, np.vstack(vectors) * EMBEDDING_WEIGHT, 40)

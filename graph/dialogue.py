@@ -65,7 +65,7 @@ class Dialogue:
         return []
 
     def _swapped(self, prior: Request) -> Request | None:
-        ends = [name for name, parameter in self.tools[prior.tool].parameters.items() if parameter.key]
+        ends = self.tools[prior.tool].keys
         if len(ends) != 2:
             return None
         swap = dict(zip(ends, reversed(ends), strict=True))
@@ -98,7 +98,7 @@ class Dialogue:
 
     def _keys(self, prior: Request, new: Request) -> tuple[bool, int, int]:
         """Whether the new request gives every key, and how many it shares with the prior one or changes."""
-        keys = [name for name, parameter in self.tools[new.tool].parameters.items() if parameter.key]
+        keys = self.tools[new.tool].keys
         same = [new.given[k][0].value == prior.given[k][0].value for k in keys if k in new.given and k in prior.given]
         return bool(keys) and all(key in new.given for key in keys), sum(same), len(same) - sum(same)
 

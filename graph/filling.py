@@ -16,6 +16,11 @@ Chain = list[Mention]  # values listed together, as in "to France or Spain"
 LISTING = re.compile(
     r"\s*(?:,|,?\s*(?:or|and|vs\.?|versus|/|&)(?: (?:one|also|then))?(?: (?:to|from|for|at|on))?)\s*(?:the )?", re.I
 )
+SPEAKER_IS_IN = re.compile(
+    r"(?i)\b(?:i|im|we)(?:['’]\w+)? (?:(?:am|are|just|now|currently|live|stay|based|located|living|here) )*"
+    r"(?:in|moved to) (?:the )?$"
+)
+SPEAKER_BONUS = 0.6
 MAX_CALLS = 10
 CERTAIN = 0.8
 
@@ -30,6 +35,8 @@ def fill(tool: Tool, part: Part, prior: Request | None) -> list[Request]:
         mentions = [m for m in part.mentions if m.kind == kind and m.value is not None]
         if not parameters[0].many:
             mentions = [replace(m, rejected=m.rejected and _is_replaced(part, m, mentions, held)) for m in mentions]
+        elif says("both_ways", part.text):
+            mentions = [replace(m, rejected=False) for m in mentions]
         wanted, refused = [m for m in mentions if not m.rejected], {m.value for m in mentions if m.rejected}
         freed = [p.name for p in parameters if any(given.value in refused for given in held.get(p.name, []))]
         for name in freed:
@@ -42,9 +49,13 @@ def fill(tool: Tool, part: Part, prior: Request | None) -> list[Request]:
             open_names = freed or [p.name for p in parameters if prior and p.name in prior.asked]
             options |= _share(part, chains, parameters, open_names, held, correcting=bool(freed))
     held = {name: values for name, values in held.items() if values}
+    variants = [held]
+    if says("both_ways", part.text) and any(p.many for m in part.mentions for p in tool.taking(m.kind)):
+        variants.append({name: values for name, values in held.items() if not tool.parameters[name].many})
     return [
-        Request(tool=tool.name, given=held | {name: [_given(part, m)] for name, m in row.items()})
+        Request(tool=tool.name, given=variant | {name: [_given(part, m)] for name, m in row.items()})
         for row in _combinations(options)
+        for variant in variants
     ]
 
 
@@ -102,8 +113,12 @@ def _share(
     """Share out the values of one kind among the arguments of that kind."""
     names = [parameter.name for parameter in parameters]
 
+    receiving = says("inbound", part.text.replace("'", ""))
+
     def fit(chain: Chain, name: str) -> float:
-        return chain[0].roles.get(name, 0) + 1e-6
+        # Unless something is said to be coming to them, customers speak from where the journey starts.
+        starts_here = name == names[0] and not receiving and SPEAKER_IS_IN.search(part.message[: chain[0].start])
+        return chain[0].roles.get(name, 0) + (SPEAKER_BONUS if starts_here else 1e-6)
 
     if len(names) == 1:
         return {names[0]: chains}

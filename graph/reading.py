@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,11 +14,13 @@ from graph.roles import Roles
 from graph.tool import Tool
 from graph.values import Mention, Readable, Value
 from knowledge.embedder import Embedder, Progress, Vectors, silent
+from knowledge.terms import content_words
 
 QUESTION, DETAILS, PERSON, ACTION = "question", "details", "person", "action"
 BREAK = re.compile(
-    rf"(?<=[.?!;])(?<!\b\w\.)\s+|\n+|(?<=\?)(?=\w)|\s(?=\d\)\s)"
-    rf"|(?<=\w),?\s+(?=(?:{WORDS['link']}),?\s+(?:{WORDS['opener']}|{WORDS['wish']})\b|also\b(?<=, also)|and also\b)",
+    r"(?<=[.?!;])(?<!\b\w\.)\s+|\n+|(?<=\?)(?=\w)"  # between sentences
+    r"|\s(?=\d\)\s)|(?<=\w),\s+(?=and\b|also\b)"  # in a list of requests
+    rf"|(?<=\w),?\s+(?=(?:{WORDS['link']}),?\s+(?:{WORDS['opener']}|{WORDS['wish']})\b)",
     re.IGNORECASE,
 )
 OPENING = re.compile(
@@ -46,6 +49,11 @@ class Part:
     @property
     def label(self) -> str:
         return max(self.scores, key=self.scores.__getitem__)
+
+    @cached_property
+    def other_words(self) -> list[str]:
+        """The words that carry meaning, besides the values."""
+        return content_words(_blanked(self.message, self.mentions)[self.start : self.end])
 
     @property
     def is_asking(self) -> bool:

@@ -29,12 +29,17 @@ class Roles:
         return [
             replace(
                 mention,
-                roles=self._roles.predict(around),
+                roles=self._labelled(text[: mention.start]) or self._roles.predict(around),
                 rejected="refused" in around
                 or ("kept" not in around and self._refusals.predict(around)["-"] > LEARNED_REFUSAL),
             )
             for mention, around in zip(mentions, _surroundings(mask(text, mentions)), strict=True)
         ]
+
+    def _labelled(self, before: str) -> dict[str, float]:
+        """A value that comes under an argument's own name, as on a form, is that argument."""
+        label = re.search(r"(\w+)(?: country| city)?(?: ?[:=-]| is)? ?(?:the )?$", before.lower())
+        return {label[1]: 1.0} if label and label[1] in self._roles.labels else {}
 
 
 def _fit(examples: Examples, kinds: Mapping[str, Readable], *, roles: bool) -> Linear:

@@ -69,6 +69,10 @@ class Tool:
     def needs_model(self) -> bool:
         return any(not parameter.reader for parameter in self.parameters.values())
 
+    @property
+    def keys(self) -> list[str]:
+        return [name for name, parameter in self.parameters.items() if parameter.key]
+
     def taking(self, kind: str) -> list[Parameter]:
         return [p for p in self.parameters.values() if p.reader and p.reader.name == kind]
 

@@ -37,8 +37,7 @@ class Probe:
 
     def likeness(self, passages: Vectors) -> Vectors:
         """Zero for a passage picked at random, and one for the usual right answer."""
-        scores: Vectors = (passages @ self.vector - self.unrelated) / (self.related - self.unrelated)
-        return scores
+        return np.asarray((passages @ self.vector - self.unrelated) / (self.related - self.unrelated), np.float32)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,11 @@ def unit(vectors: Vectors) -> Vectors:
     return scaled
 
 
+def after(done_before: int, total: int, progress: Progress) -> Progress:
+    """Report one batch's progress as part of a longer job."""
+    return lambda done, _: progress(done_before + done, total)
+
+
 @dataclass(frozen=True)
 class Embedder:
     model: Embeddings

@@ -19,7 +19,7 @@ import numpy as np
 from filelock import FileLock
 from pydantic import TypeAdapter
 
-from knowledge.embedder import Embedder, Progress, Vectors
+from knowledge.embedder import Embedder, Progress, Vectors, after
 from knowledge.passages import Passage
 from knowledge.terms import terms
 
@@ -30,7 +30,9 @@ SCHEMA = """
 PRAGMA user_version = 1;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, digest TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, file TEXT NOT NULL, vector TEXT NOT NULL, body BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS passages (
+    id INTEGER PRIMARY KEY, file TEXT NOT NULL, vector TEXT NOT NULL, body BLOB NOT NULL
+);
 CREATE INDEX IF NOT EXISTS passages_by_file ON passages (file);
 CREATE INDEX IF NOT EXISTS passages_by_vector ON passages (vector);
 CREATE TABLE IF NOT EXISTS vectors (id TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -52,7 +54,7 @@ class Generation:
     def collection(self) -> "Collection":
         import chromadb  # noqa: PLC0415 - slow, and an ingest that changes nothing never needs it
 
-        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)
+        settings = chromadb.config.Settings(anonymized_telemetry=False, _env_file=None)
         with _copy_lock(self.folder.parent):  # opening writes to Chroma's files
             self._client = chromadb.PersistentClient(self.folder / "chroma", settings)
             collection: Collection = self._client.get_or_create_collection(
@@ -130,9 +132,7 @@ class Draft(Generation):
             vectors = previous.vectors(old) if previous and old else {}
             if new := [name for name in batch if name not in vectors]:
                 texts = [PASSAGE.validate_json(batch[name]).searched for name in new]
-                vectors |= zip(
-                    new, embedder.embed(texts, lambda n, _, done=done: progress(done + n, total)), strict=True
-                )  # type: ignore[misc]
+                vectors |= zip(new, embedder.embed(texts, after(done, total, progress)), strict=True)
             collection.add(list(vectors), np.array(list(vectors.values())))
             done, embedded = done + len(batch), embedded + len(new)
         query("INSERT OR IGNORE INTO vectors SELECT vector FROM passages")

@@ -25,7 +25,6 @@ class Candidates:
     passages: list[Passage]
     vectors: Vectors
     rarity: dict[str, float]  # of each of the question's terms in the documents
-    keyword_score: float  # the best BM25 score, on a scale that doesn't grow with the index
 
 
 class Library:
@@ -49,12 +48,10 @@ class Library:
                 term: sum(n for (n,) in query("SELECT doc FROM vocabulary WHERE term = ?", [term])) for term in terms
             }
             match = " OR ".join(f'"{term}"' for term, count in counts.items() if 0 < count <= COMMON) or '""'
-            ranked = "SELECT rowid, rank FROM keywords WHERE keywords MATCH ? ORDER BY rank LIMIT ?"
-            by_keyword = query(
-                f"SELECT vector, -rank FROM ({ranked}) AS k JOIN passages ON id = k.rowid", [match, BY_KEYWORD]
-            ).fetchall()
+            ranked = "SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rank LIMIT ?"
+            by_keyword = query(f"SELECT vector FROM passages WHERE id IN ({ranked})", [match, BY_KEYWORD])
             nearest = index.collection.query(vector, n_results=NEAREST, include=[])["ids"][0]
-            vectors = index.vectors(list({*nearest, *(name for name, _ in by_keyword)}))
+            vectors = index.vectors(list({*nearest, *(name for (name,) in by_keyword)}))
             bodies = [
                 query("SELECT body FROM passages WHERE vector = ? LIMIT 1", [name]).fetchone()[0] for name in vectors
             ]
@@ -63,7 +60,6 @@ class Library:
             [PASSAGE.validate_json(body) for body in bodies],
             np.array(list(vectors.values())),
             {term: log(1 + (size + 0.5) / (count + 0.5)) for term, count in counts.items()},
-            max((score for _, score in by_keyword), default=0) / log(size + 10),
         )
 
     def _current(self) -> Generation | None:

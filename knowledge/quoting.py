@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from knowledge.passages import Hit, Passage, sentences
 
 MAX_SOURCES = 3
-RIVAL = 3.5  # a passage that scores within this much of the best may be the one that was wanted
+RIVAL = 4.0  # a passage that scores within this much of the best may be the one that was wanted
 LONG_LIST = 40
 LEANS_BACK = re.compile(
     r"(?i)(?:this|that|these|those|it|its|they|their|then|after that|such|also|and|so|the same|there)\b"

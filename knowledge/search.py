@@ -6,7 +6,7 @@ scaled for each embedder, so they need no labelled questions from a new company.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import exp
+from math import exp, log
 from threading import Lock
 
 import numpy as np
@@ -18,9 +18,28 @@ from knowledge.library import Library
 from knowledge.passages import Hit, Passage, sentences
 from knowledge.terms import terms
 
-RANKING = {"ranking": 2.8, "expected": 2.8, "vagueness": -4.0, "sentence": 1.5, "terms": 7.5, "synonyms": 6.0}
-ANSWERING = {"expected": 6.0, "vagueness": -2.5, "sentence": 0.4, "keywords": 0.9, "synonyms": 4.0}
-ANSWERING_BAR = 5.9
+RANKING = {
+    "plain": 0.6,
+    "ranking": 2.1,
+    "expected": 3.2,
+    "vagueness": -4.3,
+    "sentence": 1.6,
+    "terms": 6.8,
+    "synonyms": 5.8,
+}
+# The plain likeness counts against: where it is high and the others aren't, only the subject is shared.
+ANSWERING = {
+    "plain": -2.6,
+    "ranking": 3.0,
+    "expected": 4.6,
+    "vagueness": -1.0,
+    "sentence": 1.5,
+    "terms": 3.6,
+    "synonyms": 2.5,
+}
+PER_LENGTH = 1.8  # the longer the question, the smaller the share of it that any passage can match
+LONG_QUESTION = 12
+ANSWERING_BAR = 9.8
 READ_CLOSELY = 7  # passages whose sentences are compared one by one
 STANDS_ALONE = 0.85  # a question answered this surely by itself is no follow-up
 
@@ -53,14 +72,15 @@ class Search:
         """`after` is the question that this one may be following up."""
         if vector is None:
             vector = self._embedder.embed([question])[0]
-        alone = self._find(vector, set(terms(question)), among)
+        asked = set(terms(question))
+        alone = self._find(vector, asked, len(asked), among)
         if not after or alone.confidence >= STANDS_ALONE:
             return alone
         both = self._embedder.embed([f"{after} {question}"])[0]
         # The new words count twice, or the last answer would simply come again.
-        return self._find(unit(both + vector / 2), set(terms(f"{after} {question}")), among)
+        return self._find(unit(both + vector / 2), asked | set(terms(after)), len(asked), among)
 
-    def _find(self, vector: Vectors, asked: set[str], among: Callable[[Passage], bool] | None) -> Finding:
+    def _find(self, vector: Vectors, asked: set[str], length: int, among: Callable[[Passage], bool] | None) -> Finding:
         own, ranking, expected = self._bridge.probes(vector)
         if not (found := self._library.candidates(ranking.vector, asked)):
             return Finding()
@@ -69,6 +89,7 @@ class Search:
         shares = np.array([_shares(set(terms(passage.searched)), found.rarity, synonyms) for passage in found.passages])
         signals = {
             "ranking": ranking.likeness(found.vectors),
+            "plain": own.likeness(found.vectors),
             "expected": expected.likeness(found.vectors),
             "vagueness": self._bridge.vagueness(found.vectors),
             "terms": shares[:, 0] / total,
@@ -88,10 +109,9 @@ class Search:
             score = sum(RANKING[name] * value for name, value in detail.items())
             hits.append(Hit(found.passages[n], score, int(likeness.argmax()), detail))
         hits.sort(key=lambda hit: -hit.score)
-        overall = {name: max(hit.signals[name] for hit in hits) for name in hits[0].signals} | {
-            "keywords": found.keyword_score
-        }
+        overall = {name: max(hit.signals[name] for hit in hits) for name in ANSWERING}
         evidence = sum(weight * overall[name] for name, weight in ANSWERING.items())
+        evidence += PER_LENGTH * log(1 + min(length, LONG_QUESTION))
         return Finding(hits, 1 / (1 + exp(ANSWERING_BAR - evidence)), overall)
 
     def _sentence_vectors(self, wanted: set[str]) -> dict[str, Vectors]:

@@ -56,18 +56,21 @@ def split(file: str, pages: Pages, token_limit: int) -> list[Passage]:
         names = tuple(heading.text for heading in headings if not block.level or heading.level < block.level)[-2:]
         room = limit - tokens(" > ".join((title, *names)))
         for text in _units(block, lead):
-            passages += [Passage(file, title, names, piece, block.page) for piece in _within(text, room)]
+            passages += [Passage(file, title, names, piece, block.page) for piece in _within(text, room) if piece]
         lead = ""
     return passages
 
 
 def tokens(text: str) -> int:
     """Overestimate the embedder's token count, in any script, so that no passage is cut short."""
-    pieces = re.findall(r"[A-Za-z]+|\S", unicodedata.normalize("NFD", text))
-    return sum(
-        1 + len(piece) // (4 if re.search("[aeiouy]", piece) and len(piece) < 16 else 1) if len(piece) > 1 else 1
-        for piece in pieces
-    )
+    return sum(map(_word_tokens, re.findall(r"[A-Za-z]+|\S", unicodedata.normalize("NFD", text))))
+
+
+def _word_tokens(word: str) -> int:
+    if len(word) == 1:
+        return 1 if word.isascii() or ord(word) < 0x2E80 else 2  # a vocabulary may mark the gap before an ideograph
+    is_pronounceable = len(word) < 16 and re.search("[aeiouy]", word)
+    return 1 + len(word) // 4 if is_pronounceable else len(word)
 
 
 def _units(block: Block, lead: str) -> list[str]:

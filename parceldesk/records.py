@@ -106,7 +106,8 @@ class Records:
             found = database.execute("SELECT id FROM tickets WHERE thread = ? AND closed IS NULL", [thread]).fetchone()
             ticket = str(found["id"]) if found else f"T-{secrets.token_hex(4).upper()}"
             database.execute(
-                "INSERT INTO tickets VALUES (?, ?, ?, NULL, ?) ON CONFLICT (id) DO UPDATE SET transcript = excluded.transcript",
+                "INSERT INTO tickets VALUES (?, ?, ?, NULL, ?) "
+                "ON CONFLICT (id) DO UPDATE SET transcript = excluded.transcript",
                 [ticket, thread, time.time(), json.dumps([*said, {"customer": message}])],
             )
         return ticket

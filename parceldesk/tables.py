@@ -8,7 +8,7 @@ from datetime import datetime, tzinfo
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 from dateutil import parser
 from python_calamine import CalamineError
@@ -150,4 +150,4 @@ class Row:
             raise self.fault(
                 f"{column} is {cell!r}; write a date as YYYY-MM-DD, and a time after it as HH:MM"
             ) from None
-        return moment
+        return cast(datetime, moment)

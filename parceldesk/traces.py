@@ -59,7 +59,8 @@ def describe(detail: Json) -> Iterator[str]:
         scores = ", ".join(f"{name} {score:.0%}" for name, score in part.get("scores", {}).items())
         yield f"{part['text']!r} read as {part['read_as']} ({scores})"
         for value in part.get("values", []):
-            yield f"{value['kind']} {value['value']!r} from {value['words']!r}{', rejected' if value.get('rejected') else ''}"
+            refused = ", refused" if value["rejected"] else ""
+            yield f"{value['kind']} {value['value']!r} from {value['words']!r}{refused}"
     for exchange in detail.get("model", []):
         yield f"prompt ({exchange['tokens_in']} tokens):\n{exchange['prompt']}"
         yield f"output ({exchange['tokens_out']} tokens): {exchange['output'] or exchange['error']}"
@@ -73,7 +74,8 @@ def describe(detail: Json) -> Iterator[str]:
             outcome = f"lacks {', '.join(verdict['missing'])}" if verdict["missing"] else "accepted"
             yield "\n  ".join([f"{verdict['tool']} {outcome}", *values])
     for call in detail.get("calls", []):
-        yield f"{call['tool']} {json.dumps(call['arguments'], ensure_ascii=False)}\n  {call['error'] or _brief(call['result'])}"
+        arguments = json.dumps(call["arguments"], ensure_ascii=False)
+        yield f"{call['tool']} {arguments}\n  {call['error'] or _brief(call['result'])}"
     for search in detail.get("searches", []):
         outcome = "answered" if search["answered"] else "not answered"
         passages = [f"{p['score']:.2f}  {p['file']}: {p['text'][:70]!r}" for p in search["passages"]]

@@ -18,7 +18,7 @@ def tools(turn: Turn, context: Context) -> Json:
     calls, turn.calls = turn.calls, []
     started = time.monotonic()
     running = [(call, _start(context.tools[call.request.tool], call)) for call in calls]
-    results, onward = [], {}
+    results, onward = [], dict[str, float]()
     for call, future in running:
         tool = context.tools[call.request.tool]
         try:

@@ -12,7 +12,7 @@ def read(path: Path) -> Pages:
     blocks = []
     for name, lines in read_sheets(path).items():
         rows = [row for row in lines if any(row)]
-        if rows and name and not name.rstrip("0123456789 ").lower() == "sheet":
+        if rows and name and name.rstrip("0123456789 ").lower() != "sheet":
             blocks.append(f"## {literal(name)}")
         header: list[str] = []
         # A row with one cell is a title or a note, and the table goes on below it.

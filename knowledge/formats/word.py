@@ -8,7 +8,12 @@ from bs4 import BeautifulSoup
 from knowledge.formats import Pages
 from knowledge.formats.web import as_markdown
 
-STYLES = "p[style-name='Title'] => h1:fresh\np[style-name^='List Bullet'] => ul > li:fresh\np[style-name^='toc'] => !\nstrike => !"
+STYLES = """
+p[style-name='Title'] => h1:fresh
+p[style-name^='List Bullet'] => ul > li:fresh
+p[style-name^='toc'] => !
+strike => !
+"""
 
 
 def read(path: Path) -> Pages:

@@ -21,10 +21,10 @@ NOT_GOODS = set(
 )
 RESTRICTS = re.compile(
     r"(?i)prohibit|restrict|forbid|\bbann?ed|dangerous|\b(?:not|never|cannot|can['’]t|won['’]t|don['’]t) (?:be )?"
-    r"(?:accept|allow|carr|permit|sen[dt]|ship|take)|\b(?:accepted|allowed|travel\w*) only|conditions? appl|with conditions"
+    r"(?:accept|allow|carr|permit|sen[dt]|ship|take)|\b(?:accepted|allowed|travel\w*) only|conditions? appl"
+    r"|with conditions"
 )
 ALLOWS = re.compile(r"(?i): (?:allowed|permitted|accepted|yes)(?:;|$)")
-LIKE_A_CATEGORY = 1.0  # "rum" isn't in "spirits", so a passage as near as the usual right answer counts too
 
 
 def next_step(tracking: Tracking, said: str) -> Aside | None:
@@ -43,14 +43,16 @@ def restriction(quote: Quote, said: str) -> Aside | None:
     goods = [word for phrase in phrases for word in phrase if word.isalpha() and stem(word) not in known]
     if not goods:
         return None
-    named = set(map(stem, goods))
+    return Aside(" ".join(dict.fromkeys(goods)), "Before you send it, please check", _is_about_restrictions, _forbids)
 
-    def forbids(passage: Passage) -> bool:
-        return bool(RESTRICTS.search(passage.searched)) and not ALLOWS.search(passage.text)
 
-    def is_about_them(hit: Hit) -> bool:
-        return bool(named & set(terms(hit.passage.text))) or hit.signals["ranking"] > LIKE_A_CATEGORY
+def _is_about_restrictions(passage: Passage) -> bool:
+    return bool(RESTRICTS.search(passage.searched))
 
-    return Aside(
-        f"Can I send {' '.join(dict.fromkeys(goods))}?", "Before you send it, please check", forbids, is_about_them
-    )
+
+def _forbids(hit: Hit) -> bool:
+    """A false alarm is worse than none: the passage must name the goods, or be very like them."""
+    signals = hit.signals
+    named = signals["terms"] + signals["synonyms"] > 0.3 and signals["sentence"] > 0.7
+    alike = signals["sentence"] > 1.25 and signals["ranking"] > 0.85
+    return (named or alike) and not ALLOWS.search(hit.passage.text)

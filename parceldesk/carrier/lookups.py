@@ -25,7 +25,7 @@ def quote(
 ) -> Quote:
     tariff = store.tariff()
     company, journey = tariff.company, _journey(tariff, origin, destination, services)
-    asked = (journey, str(weight), size and str(size), company.currency)
+    asked = (journey, str(weight), str(size) if size else None, company.currency)
     unit = company.weight_unit
     if is_too_heavy(company, weight):
         return Quote(*asked, over_limit=f"{company.max_weight.normalize():f} {unit}")

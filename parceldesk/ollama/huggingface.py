@@ -5,9 +5,8 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 import ollama
-from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
+from huggingface_hub import HfApi, get_hf_file_metadata, get_token, hf_hub_url
 from huggingface_hub.file_download import http_get
-from huggingface_hub.utils import build_hf_headers
 
 from parceldesk.console import say
 from parceldesk.errors import OperatorError
@@ -49,7 +48,7 @@ def download(url: str, title: str, folder: Path) -> Path:
                 url,
                 file,
                 resume_size=file.tell(),
-                headers=build_hf_headers(),
+                headers={"Authorization": f"Bearer {token}"} if (token := get_token()) else {},
                 expected_size=remote.size,
                 displayed_filename=title,
             )

@@ -37,7 +37,7 @@ def _page(site: Site) -> None:
     st.html(STYLE)
     with st.container(key="masthead", horizontal=True, vertical_alignment="center", wrap=False):
         st.html(draw("masthead", company=company))
-        st.button("New conversation", icon=":material/add:", on_click=records.start_thread, args=[visitor], key="new")
+        st.button("New conversation", icon=":material/add:", on_click=_start_again, args=[site, visitor], key="new")
     thread = records.thread_of(visitor)
 
     # Not max_chars, which would cut a pasted message short without a word.
@@ -63,6 +63,10 @@ def _page(site: Site) -> None:
             _show_refusal(pending)
     if not turns and not pending:
         _welcome(site)
+
+
+def _start_again(site: Site, visitor: str) -> None:
+    site.desk.records.start_thread(visitor)
 
 
 def _show_progress(pending: Pending) -> None:

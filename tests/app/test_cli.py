@@ -37,7 +37,7 @@ def test_a_failure_reaches_the_trace_and_not_the_customer(chat, monkeypatch):
 def test_trace_prints_a_turn_node_by_node(open_chat, run):
     assert "No turns are recorded" in run("trace").stdout
     chat = open_chat()
-    first, _ = chat("price of 9 lb from lyon to milan [/b]"), chat("Which credit cards do you accept?")
+    first, _ = chat("price of 9 lb from lyon to milan [/b]"), chat("Can I pay with Visa?")
     printed = run("trace", first.trace).stdout
     assert all(words in printed for words in ("understand", "origin 'France' from 'lyon'", "tools", "$45.00", "[/b]"))
     assert all(words in run("trace").stdout for words in (first.trace, "retrieve", "payment.md"))

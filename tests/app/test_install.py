@@ -30,8 +30,7 @@ def test_an_installed_copy_runs_the_demo(source, environment, serving, tmp_path)
     program = tmp_path / "bin" / "parceldesk"
 
     lines = "".join(
-        json.dumps({"thread": "t", "message": m}) + "\n"
-        for m in ("track TRK123456789", "Which credit cards do you accept?")
+        json.dumps({"thread": "t", "message": m}) + "\n" for m in ("track TRK123456789", "Can I pay with Visa?")
     )
     done = subprocess.run(
         [program, "chat", "--json"], input=lines, env=away, cwd=tmp_path, capture_output=True, text=True

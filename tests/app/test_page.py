@@ -58,7 +58,7 @@ def test_a_customers_visit(browser, address):
     expect(say(page, "price of 10 lb, Paris to Berlin, express").locator("td")).to_have_text(
         ["$50.00", "$56.00", "$106.00"]
     )
-    answer = say(page, "Which credit cards do you accept?")
+    answer = say(page, "Can I pay with Visa?")
     expect(answer.locator("blockquote").first).to_be_hidden()
     answer.locator("summary").first.click()
     expect(answer.locator("blockquote").first).to_contain_text("Visa")

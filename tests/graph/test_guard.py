@@ -18,7 +18,7 @@ def propose(chat, model, monkeypatch):
         real = classifier.classify
 
         def unsure(texts):
-            return [(dict.fromkeys(scores, 0.0) | {tool: 0.6, "question": 0.4}, v) for scores, v in real(texts)]
+            return [(dict.fromkeys(scores, 0.0) | {tool: 0.75, "question": 0.25}, v) for scores, v in real(texts)]
 
         with monkeypatch.context() as patch:
             patch.setattr(classifier, "classify", unsure)

@@ -78,7 +78,7 @@ def test_a_tracker_that_raises_does_not_break_the_conversation(chat, monkeypatch
         patch.setattr(lookups, "track", lambda *_: 1 / 0)
         reply = chat("track TRK123456789")
     assert "can't check that right now" in reply.text and "ZeroDivision" not in reply.text
-    assert chat("Which credit cards do you accept?").sources
+    assert chat("Can I pay with Visa?").sources
 
 
 def test_a_function_without_types_is_refused():

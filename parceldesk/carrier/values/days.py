@@ -13,9 +13,18 @@ from parceldesk.carrier.values.measures import IN_WORDS, read_number
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 WEEKDAYS = ("mo", "tu", "we", "th", "fr", "sa", "su")
-MONTH = r"(?P<month>jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
-WEEKDAY = r"(?:(?:mon|tue?u?s|wed\w{1,4}|wen\w{1,3}|thu\w{1,3}|fri|sat[ue]r|sun)days?|mon|tues?|weds?|thu(?:rs?)?|fri|(?<=on )sat|(?<=this )sat|(?<=next )sat)\b"
-ORDINAL = r"(?:(?:twenty|thirty)[ -])?(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w{3,5}teen|twentie|thirtie)th)"
+MONTH = (
+    r"(?P<month>jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+)
+WEEKDAY = (
+    r"(?:(?:mon|tue?u?s|wed\w{1,4}|wen\w{1,3}|thu\w{1,3}|fri|sat[ue]r|sun)days?|mon|tues?|weds?|thu(?:rs?)?|fri|"
+    r"(?<=on )sat|(?<=this )sat|(?<=next )sat)\b"
+)
+ORDINAL = (
+    r"(?:(?:twenty|thirty)[ -])?(?:first|second|third|"
+    r"(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w{3,5}teen|twentie|thirtie)th)"
+)
 DAY = rf"(?P<day>\d\d?(?:st|nd|rd|th|\.(?= ))?|{ORDINAL})"
 ON_WEEKDAY = rf"(?:(?:this |next )?{WEEKDAY},? )?"
 YEAR = r"(?:,? (?P<year>20\d\d))?"
@@ -23,7 +32,8 @@ COUNT = rf"(?P<count>\d\d?|an?|{IN_WORDS})"
 TOMORROW = r"(?:tomm?orr?ow?|tmrw?|tmw|tomoz|2morr?ow?)"
 # "By Friday" and "her birthday is on the 20th" say when it should arrive, not when it is sent.
 DEADLINE = re.compile(
-    r"(?i)\b(?:by|before|(?:arrive|there|needs? it|birthday|wedding|deadline|due)(?: is)?(?: on| for)?|in time for \D{0,25}) (?:this |the )?$"
+    r"(?i)\b(?:by|before|(?:arrive|there|needs? it|birthday|wedding|deadline|due)(?: is)?(?: on| for)?"
+    r"|in time for \D{0,25}) (?:this |the )?$"
 )
 HANDING_IN = re.compile(
     r"(?i)\b(?:sen[dt]|ship|post|drop|hand|mail)\w*(?: (?:it|this|off|in|over|out))* by (?:the )?$"
@@ -90,10 +100,13 @@ FORMS: dict[str, Callable[[Found, date], date | None]] = {
     rf"{ON_WEEKDAY}(?:the )?{DAY}[ -]?(?:of )?{MONTH}{YEAR}": _written,
     rf"{ON_WEEKDAY}{MONTH}\.? ?(?:the )?{DAY}{YEAR}(?! ?(?:kg|lb|kilo|pound))": _written,
     r"(?P<a>\d\d?)([/.-])(?P<b>\d\d?)\2(?P<year>(?:20)?\d\d)": _numeric,
-    r"(?:(?<=on )|(?<=the )|(?<=day )|(?=\d\d/|\d/\d\d))(?P<a>\d\d?)[/.](?P<b>\d\d?)(?P<year>)(?! ?(?:kg|lb|kilo|pound|oz|[x/]))(?<!24/7)": _numeric,
-    rf"(?:{WEEKDAY},? (?:the )?|the )(?P<day>\d\d?(?:st|nd|rd|th))(?: of (?:this|next) month)?(?! (?:floor|time|parcel|box|one|attempt))": _of_the_month,
+    r"(?:(?<=on )|(?<=the )|(?<=day )|(?=\d\d/|\d/\d\d))(?P<a>\d\d?)[/.](?P<b>\d\d?)(?P<year>)"
+    r"(?! ?(?:kg|lb|kilo|pound|oz|[x/]))(?<!24/7)": _numeric,
+    rf"(?:{WEEKDAY},? (?:the )?|the )(?P<day>\d\d?(?:st|nd|rd|th))(?: of (?:this|next) month)?"
+    rf"(?! (?:floor|time|parcel|box|one|attempt))": _of_the_month,
     rf"(?<=on )the (?P<day>{ORDINAL})(?! (?:floor|time|parcel|box|one|attempt|try|day))": _of_the_month,
-    rf"(?:(?:a|one) week (?:on|from) |next week,? (?:on )?|(?:this )?coming |this |next |last )?(?P<weekday>{WEEKDAY})(?: (?:of )?next week| after next)?": _weekday,
+    rf"(?:(?:a|one) week (?:on|from) |next week,? (?:on )?|(?:this )?coming |this |next |last )?"
+    rf"(?P<weekday>{WEEKDAY})(?: (?:of )?next week| after next)?": _weekday,
     rf"in {COUNT} (?P<unit>day|week|fortnight)s?(?:'? time)?": _ahead,
     rf"{COUNT} (?P<unit>day|week)s? from (?:now|today)": _ahead,
     rf"(?:the )?day after {TOMORROW}": _after(2),

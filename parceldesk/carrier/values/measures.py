@@ -45,31 +45,60 @@ def _any(units: dict[str, str]) -> str:
     return rf"(?:{'|'.join(units.values())})(?![^\W\d_x]|x[a-z])"
 
 
+WEIGHT_UNIT, SIDE_UNIT = _any(WEIGHT_UNITS), _any(LENGTH_UNITS)
 WEIGHT = re.compile(
-    rf"{EDGE}(?:(?P<amount>{FRACTION}|{NUMBER})(?: (?:of )?an?)?(?:[ -]?ish)?[ -]?|an? (?=\w\w\w))(?P<unit>{_any(WEIGHT_UNITS)})"
-    rf"(?: and (?P<more>an? half|an? quarter)|[ ,]*(?:and )?(?P<small>{NUMBER}) ?(?P<small_unit>{_any(WEIGHT_UNITS)})|(?<=[os]) (?P<grams>\d[05]0)(?= *(?:$|[,.?!]|from|to)))?",
+    rf"{EDGE}(?:(?P<amount>{FRACTION}|{NUMBER})(?: (?:of )?an?)?(?:[ -]?ish)?[ -]?|an? (?=\w\w\w))"
+    rf"(?P<unit>{WEIGHT_UNIT})"
+    r"(?: and (?P<more>an? half|an? quarter)"
+    rf"|[ ,]*(?:and )?(?P<small>{NUMBER}) ?(?P<small_unit>{WEIGHT_UNIT})"  # 2 lb 4 oz
+    r"|(?<=[os]) (?P<grams>\d[05]0)(?= *(?:$|[,.?!]|from|to)))?",  # 2 kilos 500
     re.IGNORECASE,
 )
-UNIT_ALONE = re.compile(rf"(?<!\w)(?<!not )(?<!not in )(?=\w\w){_any(WEIGHT_UNITS)}", re.IGNORECASE)
+UNIT_ALONE = re.compile(rf"(?<!\w)(?<!not )(?<!not in )(?=\w\w){WEIGHT_UNIT}", re.IGNORECASE)
 BARE_NUMBER = re.compile(rf"{EDGE}(?P<amount>{NUMBER})(?:ish)?(?![\w/%:$€£]|[.,]\d)", re.IGNORECASE)
-SIDE = rf"({NUMBER}) ?({_any(LENGTH_UNITS)})?\.?(?: ?\(?(?:long|wide|high|tall|deep|thick|length|width|height|[lwhd])\b\)?)?"
-SIDE_NAME = r"(?:(?:length|width|height|depth|[lwhd])(?: is|:|=)? ?)?"
+SIDE = (
+    rf"(?:(?:length|width|height|depth|[lwhd])(?: is|:|=)? ?)?({NUMBER}) ?({SIDE_UNIT})?\.?"
+    r"(?: ?\(?(?:long|wide|high|tall|deep|thick|length|width|height|[lwhd])\b\)?)?"
+)
 BY = r"(?: ?[x×*] ?| by |,? and |, ?| )"
-SIZE = re.compile(rf"{EDGE}{SIDE_NAME}{SIDE}{BY}{SIDE_NAME}{SIDE}{BY}{SIDE_NAME}{SIDE}(?!\d)", re.IGNORECASE)
+SIZE = re.compile(rf"{EDGE}{SIDE}{BY}{SIDE}{BY}{SIDE}(?!\d)", re.IGNORECASE)
 CUBE = re.compile(
-    rf"{EDGE}({NUMBER})[ -]?({_any(LENGTH_UNITS)}) (?:cubed?|(?:on )?(?:each|every|a|per|all) (?:side|way)s?)\b",
-    re.IGNORECASE,
+    rf"(?i){EDGE}({NUMBER})[ -]?({SIDE_UNIT}) (?:cubed?|(?:on )?(?:each|every|a|per|all) (?:side|way)s?)\b"
 )
 
 MONEY_BEFORE = re.compile(
     r"(?i)\b(?:worth|valued?|paid|pay|spent|budget|charged|fee|refund)\b(?: (?:at|of|is|me|about|around|over|maybe))* $"
 )
 WEIGHS = re.compile(
-    r"(?i)\b(?:weigh\w*|wt|scales? (?:says?|shows?|reads?))\W+(?:(?:is|of|in|at|about|around|roughly|approx\w*|maybe|like|just)\W+)*$"
+    r"(?i)\b(?:weigh\w*|wt|scales? (?:says?|shows?|reads?))\W+"
+    r"(?:(?:is|of|in|at|about|around|roughly|approx\w*|maybe|like|just)\W+)*$"
 )
-COUNTED = re.compile(
-    r"(?i) ?(?!(?:i|or|and|or so|maybe|roughly|exactly|approx\w*|please|pls|thanks|total|in|with|from|to|then|instead|not|actually|now|give|sorry|max|on|all|but|if|it|its)\b)[^\W\d_]"
+COUNTED = re.compile(  # a noun follows, as in "3 sweaters"
+    r"(?i) ?(?!(?:i|or|and|maybe|roughly|exactly|approx\w*|please|pls|thanks|total|in|with|from|to|then|instead|not"
+    r"|actually|now|give|sorry|max|on|all|but|if|it|its)\b)[^\W\d_]"
 )
+SEVERAL = re.compile(
+    r"(?i)\b(?:[2-9]|two|three|four|five|six) (?:x |(?:\S+ ){0,2}?(?:parcels|packages|boxes|cartons)\b)"
+)
+
+
+def _is_bare_weight(found: re.Match[str], *, expected: bool) -> bool:
+    """Values that were already read are blanked with underscores."""
+    before, number, after = found.string[: found.start()], found[0], found.string[found.end() :]
+    if WEIGHS.search(before):
+        return True
+    is_pronoun = number.lower() in ("one", "half", "third") and re.search(r"\w", before)
+    if (
+        is_pronoun
+        or COUNTED.match(after)
+        or MONEY_BEFORE.search(before)
+        or re.search(r"(?i)(?:\b(?:not|of) |-)$", before)
+    ):
+        return False
+    # "Paris to Rome, 14, price?", but not a postcode, nor the 2 of "Paris 2 Rome"
+    is_short = len(re.split("[.,]", number)[0]) <= 2 and not (number == "2" and after.startswith(" _"))
+    by_the_route = re.search(r"(?:_,?|\bfor) $", before) and re.match(r" ?(?:$|[,.?]|(?:from |to )?_)", after)
+    return expected or bool(is_short and by_the_route)
 
 
 def read_number(written: str) -> Fraction | None:
@@ -140,7 +169,8 @@ class Weights(Reader):
             if weight.amount < SMALLEST or re.search(r"(?:^|\s)[-−]$", before):
                 yield Mention(self.name, found.start(), at, None, "A weight must be a number above zero.")
             else:
-                yield Mention(self.name, found.start(), at, str(weight), weak=not found["amount"])
+                note = "Prices are for one parcel." if SEVERAL.search(text) else ""
+                yield Mention(self.name, found.start(), at, str(weight), note, weak=not found["amount"])
 
     def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterator[Mention]:
         unit = self._tariff().company.weight_unit
@@ -149,14 +179,7 @@ class Weights(Reader):
             corrected = Weight(Weight.parse(str(held)).amount, _unit(named[0], WEIGHT_UNITS))
             yield Mention(self.name, *named.span(), str(corrected))
         for found in BARE_NUMBER.finditer(text):
-            before, after = text[: found.start()], text[found.end() :]
-            alone = expected and not COUNTED.match(after) and not MONEY_BEFORE.search(before)
-            pronoun = found[0].lower() in ("one", "half", "third") and re.search(r"\w", before)
-            if (
-                (WEIGHS.search(before) or (alone and not pronoun))
-                and (amount := read_number(found["amount"]))
-                and not before.endswith("-")
-            ):
+            if _is_bare_weight(found, expected=expected) and (amount := read_number(found["amount"])):
                 weight = Weight(amount, _unit(named[0], WEIGHT_UNITS) if named else unit)
                 yield Mention(self.name, *found.span(), str(weight), f"I took {found[0]} to mean {weight}.")
 
@@ -169,9 +192,9 @@ class Sizes(Reader):
         self._tariff = tariff
 
     def find(self, text: str) -> Iterator[Mention]:
-        for found in CUBE.finditer(text):
-            if side := read_number(found[1]):
-                yield Mention(self.name, *found.span(), str(Size((side,) * 3, _unit(found[2], LENGTH_UNITS))))
+        for cube in CUBE.finditer(text):
+            if side := read_number(cube[1]):
+                yield Mention(self.name, *cube.span(), str(Size((side,) * 3, _unit(cube[2], LENGTH_UNITS))))
         at = 0
         while found := SIZE.search(text, at):
             sides = [side for side in map(read_number, found.groups()[::2]) if side]

@@ -94,8 +94,13 @@ class PlaceNames:
             return Candidate(start, end, countries, self._doubt(name, max(countries.values())))
         if demonym := self._world.demonyms.get(name):
             return Candidate(start, end, {demonym: COUNTRY}, is_demonym=True)
-        if meant := self._misspelled(name):
-            near_own = meant in self._own and len(name) > 5 and not self._world.is_ordinary(meant)
+        if meant := self._misspelled(name) or (not countries and self._shortened(written.lower())):
+            near_own = (
+                meant in self._own
+                and abs(len(meant) - len(name)) < 2
+                and len(name) > 5
+                and not self._world.is_ordinary(meant)
+            )
             return Candidate(start, end, self._countries(meant), Doubt.NONE if near_own else Doubt.UNFAMILIAR)
         return Candidate(start, end, countries, self._doubt(name, 0)) if countries else None
 
@@ -122,6 +127,18 @@ class PlaceNames:
             return Doubt.NONE if len(name) > 2 or weight >= COUNTRY else Doubt.UNFAMILIAR
         familiar = all(self._world.words.get(word, 0) > FAMILIAR_COUNT for word in name.split())
         return Doubt.RARELY if familiar else Doubt.UNFAMILIAR
+
+    def _shortened(self, written: str) -> str | None:
+        """Read "Manch", "B'ham" and "Brissie" as the one place of the company's own that they could be."""
+        if len(written) < 3 or written in self._world.words or not re.fullmatch(r"[a-z]+(?:['’][a-z]{3,})?", written):
+            return None
+        shape = (
+            re.sub("['’]", ".+", written)
+            if not written.isalpha()
+            else re.sub(r"(?<=\w{4})s?(?:ie|y|o)$", "", written) + ".+"
+        )
+        matches = [name for name in self._own if re.fullmatch(shape, name)]
+        return matches[0] if len(matches) == 1 else None
 
     def _misspelled(self, name: str) -> str | None:
         words = name.split()

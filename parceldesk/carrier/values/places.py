@@ -14,7 +14,8 @@ COMMON_COUNT = 150_000  # a word this frequent, alone, is just the word: "nice"
 
 ARROW = r"(?:\bto\b|\b2\b|-+>?|–|=?>|→)"
 DIRECTS = re.compile(
-    rf"(?i)(?:\b(?:from|frm|form|in|into|near|ex|between|reach|out of|leaving|origin|destination|dest)\b|{ARROW}):? *(?:the )?$"
+    rf"(?i)(?:\b(?:from|frm|form|in|into|near|ex|between|reach|out of|leaving|origin|destination|dest)\b"
+    rf"|{ARROW}):? *(?:the )?$"
 )
 SUGGESTS = re.compile(r"(?i)\b(?:for|about|not|is|meant?|or|and|the|it'?s|make it) $")
 LEADS_ON = re.compile(rf"(?i) *{ARROW}")
@@ -117,7 +118,9 @@ def _qualified(text: str, candidates: list[Candidate]) -> list[Candidate]:
             if shared and not journey and (inside or candidate.weight >= COUNTRY or REGION in shared.values()):
                 joined[-1] = Candidate(last.start, candidate.end, shared, min(last.doubt, candidate.doubt))
                 continue
-            if inside and candidate.doubt <= Doubt.UNFAMILIAR and last.doubt < Doubt.WORD:
+            # "to Smallville, Kenya" is in Kenya, whatever namesake the gazetteer knows.
+            placed = candidate.weight >= COUNTRY and last.weight < DEPOT and DIRECTS.search(text[: last.start])
+            if (inside or placed) and candidate.doubt <= Doubt.UNFAMILIAR and last.doubt < Doubt.WORD:
                 joined[-1] = Candidate(last.start, candidate.end, candidate.countries)
                 continue
         joined.append(candidate)

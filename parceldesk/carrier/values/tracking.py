@@ -13,6 +13,7 @@ SEPARATORS = " -./_–"
 LONGEST = 60
 START = re.compile(r"(?<![^\W_])[^\W_]|(?<=[^\W\d_])\d|(?<=[a-z])[A-Z]")
 LOOK_ALIKE = re.compile(r"(?<![\w+.,])(?:[A-Za-z]{1,4}-?\d{4,}[\w-]*|\d{7,}\w*)\b")
+BEGUN = re.compile(r"\b[A-Za-z]{2,4}-?\d[\w-]*")
 OTHER_NUMBER = re.compile(r"(?i)(?:\+|\b(?:phone|mobile|tel|cell|call me|whatsapp|card|account|iban|vat)\b\D{0,16})$")
 
 
@@ -62,7 +63,9 @@ class TrackingNumbers(Reader):
                 # An unbroken number is complete: "AB1234 5 kg" doesn't run on into the weight.
                 unbroken = [(end, form) for end, form in whole if " " not in text[start:end]]
                 yield Mention(self.name, start, *(unbroken or whole)[-1])
-        for found in LOOK_ALIKE.finditer(text):
+        shape = _compiled(company.tracking_pattern)
+        begun = (found for found in BEGUN.finditer(text) if shape.fullmatch(found[0].upper(), partial=True))
+        for found in (*LOOK_ALIKE.finditer(text), *begun):
             if not OTHER_NUMBER.search(text[: found.start()]):
                 note = f"{found[0]} doesn't look like a {company.name} tracking number."
                 yield Mention(self.name, *found.span(), None, note)

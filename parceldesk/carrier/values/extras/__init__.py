@@ -19,6 +19,7 @@ from knowledge.terms import terms
 from parceldesk.carrier.tariff import Tariff
 
 CLAUSE = re.compile(r"(?i)[^\W\d_](?:(?! and | but )[^_,.;:?!()\n])*")
+REFUSING = re.compile(r"(?i)(?:(?:but|and) )?(?:not|no|without|skip|drop the)\b(?! (?:one|matter))")
 NONE, REFUSED = "none", "no_"
 SURE = 0.7
 MAX_CLAUSES = 8
@@ -46,7 +47,7 @@ class Extras:
         for found, words in clauses:
             label = labels.get(found, NONE)
             if label != NONE and (service := self._kinds(tariff).get(label.removeprefix(REFUSED))):
-                yield found, service, label.startswith(REFUSED)
+                yield found, service, label.startswith(REFUSED) or bool(REFUSING.match(found[0]))
             elif len(own := words - self._everyday) > 1:
                 for name, offered in tariff.services.items():
                     if len(own & set(terms(offered.description))) > 1 and name not in self._kinds(tariff).values():
