@@ -38,7 +38,7 @@ class Dialogue:
         for group in reversed(self.groups):
             requests = []
             for prior in [request for request in group if request.asked] or group:
-                tool = self.tools[prior.tool]
+                tool = self._tool_for(prior, part)
                 read = self._with_guesses(tool, part, [prior], answering=True)
                 kinds = {mention.kind for mention in read.mentions}
                 if any(tool.taking(kind) for kind in kinds):
@@ -46,6 +46,17 @@ class Dialogue:
             if requests:
                 return distinct(requests)
         return []
+
+    def _tool_for(self, prior: Request, part: Part) -> Tool:
+        """A weight after a route was checked moves the request on, to the tool that needs a weight."""
+        own = self.tools[prior.tool]
+        unused = {m.kind for m in part.mentions if m.value and not m.rejected and not own.taking(m.kind)}
+        needing = (
+            tool
+            for tool in self.tools.values()
+            if tool.keys == own.keys and any(p.required for kind in unused for p in tool.taking(kind))
+        )
+        return own if prior.asked or len(own.parameters) > len(own.keys) + 1 else next(needing, own)
 
     def answers_ask(self, amended: Sequence[Request]) -> bool:
         asked = {(prior.tool, name) for prior in self.pending for name in prior.asked}

@@ -46,9 +46,16 @@ def fill(tool: Tool, part: Part, prior: Request | None) -> list[Request]:
             kept = [] if wanted and not refused and says("only", part.text) else held.get(name, [])
             held[name] = list({g.value: g for g in [*kept, *(_given(part, m) for m in wanted)]}.values())
         elif chains := _chains(part.message, wanted, len(parameters)):
-            open_names = freed or [p.name for p in parameters if prior and p.name in prior.asked]
+            open_names = freed or [
+                p.name for p in parameters if prior and p.name not in held and (p.required or p.name in prior.asked)
+            ]
             options |= _share(part, chains, parameters, open_names, held, correcting=bool(freed))
     held = {name: values for name, values in held.items() if values}
+    if len(moved := [key for key in tool.keys if key in options]) == 1 and all(key in held for key in tool.keys):
+        # "No, it starts in Rome", when Rome was the other end: the two were mixed up.
+        for other in (key for key in tool.keys if key != moved[0]):
+            if held[other][0].value == options[moved[0]][-1][0].value:
+                held[other] = held[moved[0]]
     variants = [held]
     if says("both_ways", part.text) and any(p.many for m in part.mentions for p in tool.taking(m.kind)):
         variants.append({name: values for name, values in held.items() if not tool.parameters[name].many})

@@ -79,6 +79,8 @@ class Question:
     after: str = ""  # the question that it follows up
     vector: Vectors | None = None
     aside: Aside | None = None  # the assistant's own question: left out of the reply when nothing answers it
+    otherwise: Sequence[Request] = ()  # what the message asks for, if the documents don't answer it
+    bar: float = 0.5  # how surely they must
 
     @property
     def subject(self) -> str:

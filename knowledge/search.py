@@ -50,10 +50,6 @@ class Finding:
     confidence: float = 0
     signals: dict[str, float] = field(default_factory=dict)
 
-    @property
-    def answered(self) -> bool:
-        return self.confidence >= 0.5
-
 
 class Search:
     def __init__(self, library: Library, embedder: Embedder, bridge: Bridge) -> None:

@@ -21,7 +21,9 @@ def retrieve(turn: Turn, context: Context) -> Json:
         among = question.aside.among if question.aside else None
         finding = context.search.find(question.text, question.vector, after=question.after, among=among)
         quotes = _quotes(question, finding, turn)
-        if quotes or not question.aside:
+        if question.otherwise and not quotes:
+            turn.propose(list(question.otherwise))
+        elif quotes or not question.aside:
             turn.answers.append(Answer(question, quotes))
         searches.append(
             {
@@ -48,7 +50,7 @@ def _quotes(question: Question, finding: Finding, turn: Turn) -> list[Quote]:
     aside = question.aside
     if aside and aside.accepts:
         return choose_quotes([hit for hit in finding.hits[:1] if aside.accepts(hit)], ASIDE_WORDS)
-    if not finding.answered:
+    if finding.confidence < question.bar:
         return []
     return choose_quotes(finding.hits, ASIDE_WORDS if aside else ANSWER_WORDS - REMARK_WORDS * bool(turn.remarks))
 

@@ -10,6 +10,8 @@ from graph.state import Doubt, Json, Question, Request, Turn
 from graph.weighing import Weighing
 
 SURE = 0.5
+CONTESTED = {False: 0.08, True: 0.25}  # the runner-up's chance, by whether the question leads
+OVERRULING = 0.8  # how surely the documents must answer, to overrule a likelier lookup
 WORTH_ASKING = 0.1  # a reading less likely than this is not put to the model
 
 
@@ -39,10 +41,17 @@ def _with_shared_values(part: Part, parts: list[Part], context: Context) -> Part
     tool = context.tools.get(part.label)
     if not tool or any(p.key for m in part.mentions for p in tool.taking(m.kind)):
         return part
-    later = next((other for other in parts if other.start > part.start and other.label in context.tools), None)
-    if not later or says("another", later.text):
+    # Values before it that a lookup took are handed on by the dialogue.
+    others = (o for o in parts if o is not part and (o.start > part.start or not _takes_values(o, context)))
+    source = next((other for other in others if any(tool.taking(m.kind) for m in other.mentions)), None)
+    if not source or says("another", source.text) or (source.label == QUESTION and len(source.mentions) < 2):
         return part
-    return replace(part, mentions=[*part.mentions, *(m for m in later.mentions if tool.taking(m.kind))])
+    shared = [mention for mention in source.mentions if tool.taking(mention.kind)]
+    return replace(part, mentions=sorted([*part.mentions, *shared], key=lambda mention: mention.start))
+
+
+def _takes_values(part: Part, context: Context) -> bool:
+    return part.label in context.tools and bool(context.tools[part.label].parameters)
 
 
 def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
@@ -50,7 +59,10 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
     scores, held = weighing.readings()
     (best, score), *_ = ranked = list(scores.items())[:3]
     rivals = {name: p for name, p in ranked if p >= WORTH_ASKING and (name in tools or name == QUESTION)}
-    if score < SURE and best in rivals and len(rivals) > 1:
+    question = Question(part.text, turn.memory.question, part.vector if part.is_verbatim else None)
+    if contest := _contest(scores, held, dialogue):
+        turn.questions.append(replace(question, otherwise=contest, bar=0.5 if best == QUESTION else OVERRULING))
+    elif score < SURE and best in rivals and len(rivals) > 1:
         turn.doubts.append(Doubt(part.text, rivals, held, dialogue.reader.classifier.nearest(part.vector, rivals)))
     elif best in tools and tools[best].needs_model:
         turn.doubts.append(Doubt(part.text, {best: score}, held))
@@ -59,7 +71,7 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
         turn.notes += [m.note for m in part.mentions if m.value is None and tools[held[best][0].tool].taking(m.kind)]
     elif best == QUESTION:
         turn.remarks += ["cannot_act"] if part.label == ACTION else []
-        turn.questions.append(Question(part.text, turn.memory.question, part.vector if part.is_verbatim else None))
+        turn.questions.append(question)
     elif best == PERSON:
         turn.wants_person = True
     else:
@@ -69,6 +81,18 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
         for m in part.mentions
     ]
     return {"text": part.text, "read_as": best, "scores": {name: round(p, 3) for name, p in ranked}, "values": values}
+
+
+def _contest(scores: dict[str, float], held: dict[str, list[Request]], dialogue: Dialogue) -> list[Request]:
+    """Between a question and a lookup that would only ask for values, the documents are the best judge."""
+    top = list(scores)[:2]
+    if QUESTION not in top or len(top) < 2 or scores[top[1]] < CONTESTED[top[0] == QUESTION]:
+        return []
+    requests = held.get(top[top[0] == QUESTION], [])
+    tools = [dialogue.tools[request.tool] for request in requests]
+    return (
+        requests if all(t.missing(r.given) and not t.needs_model for t, r in zip(tools, requests, strict=True)) else []
+    )
 
 
 def _chat(act: str, part: Part, dialogue: Dialogue, turn: Turn) -> None:

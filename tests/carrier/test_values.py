@@ -24,11 +24,11 @@ def values(reader, text):
     ("text", "expected"),
     {
         "2.5kg": ["2.5 kg"], "is 8,5 Kilos.": ["8.5 kg"], "1,200 g": ["1200 g"], "1.200 g": ["1200 g"],
-        "1,250 kg": ["1.25 kg"], ".5 lb": ["0.5 lb"], "a 12-pound box": ["12 lb"], "2 lb 4 oz": ["36 oz"],
+        "1,250 kg": ["1.25 kg"], ".5 lb": ["0.5 lb"], "a 12-pound box": ["12 lb"], "2 lb 4 oz": ["2.25 lb"],
         "twenty-five pounds": ["25 lb"], "two and a half kilos": ["2.5 kg"], "half a kilo": ["0.5 kg"],
         "a kilo and a half": ["1.5 kg"], "three quarters of a pound": ["0.75 lb"], "1 1/2 lbs": ["1.5 lb"],
         "2½ kg": ["2.5 kg"], "3/4 lb": ["0.75 lb"], "a hundred and fifty grams": ["150 g"], "2 stone": ["2 st"],
-        "one point five kg": ["1.5 kg"], "5 kg or 7 kg": ["5 kg", "7 kg"], "box,3kg": ["3 kg"], "2 kilo 500": ["2500 g"],
+        "one point five kg": ["1.5 kg"], "5 kg or 7 kg": ["5 kg", "7 kg"], "box,3kg": ["3 kg"], "2 kilo 500": ["2.5 kg"],
         "worth 50 pounds": [], "£20 for 3 shirts": [], "0 kg": [], "it's -5 kg": [], "5 gifts": [], "1.2.3 kg": [],
     }.items(),
 )  # fmt: skip

@@ -23,6 +23,7 @@ def propose(chat, model, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(classifier, "classify", unsure)
             patch.setattr(understand, "SURE", 1.1)
+            patch.setattr(understand, "_contest", lambda *_: [])
             patch.setattr(understand, "WORTH_ASKING", 0)
             model.script = [output]
             reply = chat(message)

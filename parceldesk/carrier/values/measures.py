@@ -138,10 +138,11 @@ def _weight(found: re.Match[str]) -> tuple[Weight, int]:
     written, unit = found["amount"] or "1", _unit(found["unit"], WEIGHT_UNITS)
     amount = read_number(written) or Fraction(0)
     if found["small"] and _unit(found["small_unit"], WEIGHT_UNITS) == SMALLER_UNIT.get(unit):
-        smaller = SMALLER_UNIT[unit]
-        return Weight(Weight(amount, unit).to(smaller) + (read_number(found["small"]) or 0), smaller), found.end()
+        rest = Weight(read_number(found["small"]) or Fraction(0), SMALLER_UNIT[unit])
+        exact = "lb" if unit == "st" else unit  # a pound is no neat part of a stone
+        return Weight(Weight(amount, unit).to(exact) + rest.to(exact), exact), found.end()
     if found["grams"] and unit == "kg":
-        return Weight(amount * 1000 + int(found["grams"]), "g"), found.end()
+        return Weight(amount + Fraction(found["grams"]) / 1000, unit), found.end()
     if found["more"]:
         return Weight(amount + _fraction(found["more"].lower()), unit), found.end()
     # No parcel weighs 1,250 kg or 1.250 g: the mark is the other kind.
@@ -173,7 +174,8 @@ class Weights(Reader):
                 yield Mention(self.name, found.start(), at, str(weight), note, weak=not found["amount"])
 
     def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterator[Mention]:
-        unit = self._tariff().company.weight_unit
+        # A corrected number keeps the unit that the customer was using.
+        unit = Weight.parse(str(held)).unit if held else self._tariff().company.weight_unit
         named = UNIT_ALONE.search(text)
         if named and held and not BARE_NUMBER.search(text):  # "I meant pounds"
             corrected = Weight(Weight.parse(str(held)).amount, _unit(named[0], WEIGHT_UNITS))

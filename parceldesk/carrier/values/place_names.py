@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
@@ -12,10 +13,11 @@ from parceldesk.carrier.tariff import Tariff
 from parceldesk.carrier.values.gazetteer import COUNTRY, LARGE_CITY, Gazetteer, fold
 
 WORD = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W\d_]\.[^\W\d_]\b|[^\W\d_]+(?:['’](?!s\b)[^\W\d_]+)?")
-JOINER = re.compile(r"[ -]|\. | & ")
+JOINER = re.compile(r"[ -]|\. ?| ?& ?")
 LONGEST_NAME = 5
 DEPOT = COUNTRY // 2
 FAMILIAR_COUNT = 300  # a small town spelled like a word this frequent is more often a person's name
+_fold = lru_cache(maxsize=4096)(fold)
 
 
 class Doubt(IntEnum):
@@ -59,20 +61,23 @@ class PlaceNames:
         for country, cities in tariff.depots.items():
             for city in cities:
                 self._own.setdefault(fold(city), {}).setdefault(codes[country], DEPOT)
+        initials = [
+            ("".join(w[0] for w in name.split() if w not in ("and", "of")), name) for name in self._own if " " in name
+        ]
+        self._initials = dict(reversed(initials))  # a country's, before a city's
         self.spellings = {code: country for country, code in codes.items()}
 
     def candidates(self, text: str) -> Iterator[Candidate]:
         words = [w for w in WORD.finditer(text) if not re.search(r"[\d@_]", text[max(0, w.start() - 1) : w.end() + 1])]
-        folded = [fold(word[0]) for word in words]
         taken = 0
         for at, first in enumerate(words):
             if first.start() < taken:
                 continue
-            names = {first.end(): folded[at]}
+            names = {first.end(): _fold(first[0])}
             for last in range(at + 1, min(at + LONGEST_NAME, len(words))):
                 if not JOINER.fullmatch(text, words[last - 1].end(), words[last].start()):
                     break
-                names[words[last].end()] = " ".join(folded[at : last + 1])
+                names[words[last].end()] = _fold(text[first.start() : words[last].end()])
             readings = (self._reading(text, first.start(), end, name) for end, name in reversed(names.items()))
             if candidate := next(filter(None, readings), None):
                 taken = candidate.end
@@ -83,6 +88,16 @@ class PlaceNames:
 
     def _reading(self, text: str, start: int, end: int, name: str) -> Candidate | None:
         countries, written = self._countries(name), text[start:end]
+        short = name.replace(" and ", "")
+        is_short = written.isupper() and not text.isupper() and self._world.codes.get(written) not in self.spellings
+        if (
+            short in self._initials
+            and not countries.keys() & self.spellings
+            and (is_short or text[:start].lower().endswith("the "))
+        ):
+            return Candidate(
+                start, end, self._own[self._initials[short]], Doubt.UNFAMILIAR if is_short else Doubt.OWN_WORD
+            )
         if code := self._code(written, name, text):
             sure = code in self.spellings and written.isupper() and not text.isupper() and code == "US"
             ordinary = self._world.is_ordinary(name) and (written.islower() or text.isupper())
@@ -90,6 +105,8 @@ class PlaceNames:
                 Doubt.NONE if sure else Doubt.OWN_WORD if ordinary or code not in self.spellings else Doubt.UNFAMILIAR
             )
             return Candidate(start, end, {code: COUNTRY}, doubt)
+        if countries and max(countries.values()) < 10 * LARGE_CITY and (country := self._nearly_a_country(name)):
+            return Candidate(start, end, country, Doubt.UNFAMILIAR)
         if countries and max(countries.values()) >= LARGE_CITY // 4:
             return Candidate(start, end, countries, self._doubt(name, max(countries.values())))
         if demonym := self._world.demonyms.get(name):
@@ -127,6 +144,13 @@ class PlaceNames:
             return Doubt.NONE if len(name) > 2 or weight >= COUNTRY else Doubt.UNFAMILIAR
         familiar = all(self._world.words.get(word, 0) > FAMILIAR_COUNT for word in name.split())
         return Doubt.RARELY if familiar else Doubt.UNFAMILIAR
+
+    def _nearly_a_country(self, name: str) -> dict[str, int] | None:
+        """A town one letter from a served country is that country, misspelled: Columbia."""
+        near = (
+            own for other, own in self._own.items() if DamerauLevenshtein.distance(name, other, score_cutoff=1) == 1
+        )
+        return next((own for own in near if max(own.values()) > COUNTRY), None) if len(name) > 6 else None
 
     def _shortened(self, written: str) -> str | None:
         """Read "Manch", "B'ham" and "Brissie" as the one place of the company's own that they could be."""

@@ -11,6 +11,9 @@ from knowledge.terms import stem
 from parceldesk.carrier.tariff import Tariff
 from parceldesk.carrier.values.extras import Extras
 
+EVERY = re.compile(
+    r"(?i)\b((?:drop|remove|without) )?(?:all|every)(?: \w+){0,2}? (?:extras?|add-?ons?)\b(?! (?:fees?|charges?|costs?))"
+)
 WORD = re.compile(r"[^\W_]+")
 
 
@@ -33,6 +36,11 @@ class Services(Reader):
         self._tariff, self._english, self._extras = tariff, english, extras
 
     def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterator[Mention]:
+        if every := EVERY.search(text):
+            yield from (
+                Mention(self.name, *every.span(), name, rejected=bool(every[1])) for name in self._tariff().services
+            )
+            return
         for found, service, refused in self._extras.described(text, self._tariff()):
             yield Mention(self.name, *found.span(), service, rejected=refused)
 
@@ -53,9 +61,9 @@ class Services(Reader):
         if len(written) < 5 or min(len(words[0]), len(words[-1])) < 3:
             return None
         # A real word is taken for a typo only inside a long name: "singed handover", but not "empress".
-        if all(word in self._english for word in words) and (len(words) == 1 or len(written) < 12):
+        if all(word in self._english for word in words) and (len(words) == 1 or len(written) < 10):
             return None
-        allowed = 1 if len(written) < 8 else 2
+        allowed = 1 if len(written) < 8 or all(word in self._english for word in words) else 2
         return next(
             (
                 s
