@@ -1,7 +1,7 @@
 """Decide how a part of a message relates to the requests before it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graph.cues import says
 from graph.filling import fill
@@ -37,7 +37,7 @@ class Dialogue:
         """The customer only gives values: they go to the latest request that has a use for them."""
         for group in reversed(self.groups):
             requests = []
-            for prior in [request for request in group if request.asked] or group:
+            for prior in picked(part.text, group) or [request for request in group if request.asked] or group:
                 tool = self._tool_for(prior, part)
                 read = self._with_guesses(tool, part, [prior], answering=True)
                 kinds = {mention.kind for mention in read.mentions}
@@ -98,13 +98,18 @@ class Dialogue:
         return []
 
     def _with_guesses(self, tool: Tool, part: Part, priors: Sequence[Request], *, answering: bool = False) -> Part:
-        """A bare value is expected where it was asked for, or where the message can only be correcting it."""
-        correcting = answering and not part.mentions and not any(prior.asked for prior in priors)
+        """Read the message again, now that the tool is known, and what was asked for, and what may be corrected."""
         for name, parameter in tool.parameters.items():
-            if (kind := parameter.reader) and (parameter.many or all(m.kind != kind.name for m in part.mentions)):
-                held = next((prior.given[name][0].value for prior in priors if name in prior.given), None)
-                expected = any(name in prior.asked for prior in priors) or (correcting and held is not None)
-                part = self.reader.guess(part, kind, expected=expected, held=held if answering else None)
+            if not (kind := parameter.reader):
+                continue
+            held = next((prior.given[name][0].value for prior in priors if name in prior.given), None)
+            if parameter.many or all(m.kind != kind.name for m in part.mentions):
+                expected = any(name in prior.asked for prior in priors)
+                part = self.reader.guess(part, kind, expected=expected, held=held)
+            elif held is not None and answering:
+                part = replace(
+                    part, mentions=[kind.following(m, held) if m.kind == kind.name else m for m in part.mentions]
+                )
         return part
 
     def _keys(self, prior: Request, new: Request) -> tuple[bool, int, int]:
@@ -139,6 +144,12 @@ class Dialogue:
         all_keys, shared, changed = self._keys(prior, new)
         whole = all_keys and changed and not shared and len(new.given) > changed and not tool.missing(new.given)
         return says("another", part.text) or bool(whole and not says("correction", part.text))
+
+
+def picked(text: str, requests: Sequence[Request]) -> list[Request]:
+    """The ones that "the first", "the second" or "both" points to."""
+    picks = {"both": requests, "first": requests[:1], "second": requests[1:2]}
+    return next((list(chosen) for cue, chosen in picks.items() if len(requests) > 1 and says(cue, text)), [])
 
 
 def distinct(requests: Sequence[Request]) -> list[Request]:

@@ -48,7 +48,7 @@ def run_turn(graph: Graph, context: Context, thread: str, turn: Turn) -> None:
         {"turn": turn},
         {"configurable": {"thread_id": thread}, "recursion_limit": MAX_STEPS},
         context=context,
-        durability="exit",
+        durability="exit" if graph.checkpointer else None,
     )
 
 

@@ -61,12 +61,18 @@ class Part:
 
 
 class MessageReader:
-    def __init__(self, kinds: Sequence[Readable], tools: Iterable[str], classifier: Classifier, roles: Roles) -> None:
-        self._kinds, self._tools, self.classifier, self._roles = kinds, set(tools), classifier, roles
+    def __init__(
+        self, kinds: Sequence[Readable], tools: Collection[Tool], classifier: Classifier, roles: Roles
+    ) -> None:
+        self._kinds, self._tools, self.classifier, self._roles = kinds, {tool.name for tool in tools}, classifier, roles
+        # A value of one of these kinds is a whole request, as a tracking number is.
+        self._whole = {
+            p.reader.name for t in tools if len(t.parameters) == 1 for p in t.parameters.values() if p.reader
+        }
 
     def read(self, message: str) -> list[Part]:
         found = self._tagged(message, (mention for kind in self._kinds for mention in kind.find(message)))
-        spans = _clauses(message, found)
+        spans = _clauses(message, found, self._whole)
         spans = [(0, len(message)), *spans] if 1 < len(spans) <= MAX_CLAUSES else [(0, len(message))]
         within = [[m for m in found if start <= m.start < end] for start, end in spans]
         masked = [mask(message, mentions, *span) for mentions, span in zip(within, spans, strict=True)]
@@ -164,9 +170,7 @@ def build_reader(
                 placeholders |= {name: kind, kind.name: kind}
     kinds = {kind.name: kind for kind in placeholders.values()}
     classifier = Classifier(examples, placeholders, embedder, cache, progress)
-    return MessageReader(
-        list(kinds.values()), (t.name for t in tools), classifier, Roles(examples, placeholders, cache)
-    )
+    return MessageReader(list(kinds.values()), tools, classifier, Roles(examples, placeholders, cache))
 
 
 def _joined(clauses: Sequence[Part], scores: dict[str, float]) -> Part:
@@ -182,6 +186,10 @@ def _blanked(message: str, mentions: Iterable[Mention]) -> str:
     return message
 
 
-def _clauses(message: str, mentions: Iterable[Mention]) -> list[tuple[int, int]]:
-    cuts = [0, *(found.end() for found in BREAK.finditer(_blanked(message, mentions))), len(message)]
+def _clauses(message: str, mentions: list[Mention], whole: set[str]) -> list[tuple[int, int]]:
+    blanked = _blanked(message, mentions)
+    ends = [found.end() for found in BREAK.finditer(blanked)]
+    if any(mention.kind not in whole for mention in mentions):
+        ends += [m.end for m in mentions if m.kind in whole and re.match(r"(?:,| and) [^_]", blanked[m.end :])]
+    cuts = sorted({0, *ends, len(message)})
     return [(start, end) for start, end in pairwise(cuts) if re.search(r"\w", message[start:end])]

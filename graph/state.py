@@ -37,7 +37,8 @@ class Memory(BaseModel):
     requests: list[list[Request]] = []  # one group for each recent turn that made any, the latest last
     said: list[str] = []  # the messages that those requests rest on
     question: str = ""  # the last turn's question, which a follow-up may lean on
-    offer: Literal["", "person", "choice"] = ""  # what the last reply offered
+    was_asked: bool = False  # by the customer, and not as an aside
+    offer: Literal["", "person", "choice", "contact"] = ""  # what the last reply offered
     failures: int = 0  # turns in a row that got nowhere
 
 
@@ -156,6 +157,7 @@ class Turn:
     model_calls: int = 0
     stalled: bool = False  # the message brought nothing that was asked for
     wants_person: bool = False
+    left_contact: bool = False
 
     steps: list[Step] = field(default_factory=list)
     reply: Reply = field(default_factory=Reply)

@@ -55,6 +55,9 @@ class Readable(Kind, Protocol):
     def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterable[Mention]:
         """Find what counts only once the tool is known, such as a bare number that was asked for."""
 
+    def following(self, mention: Mention, held: Value) -> Mention:
+        """Read a mention again, knowing the value that it replaces: a size with no unit keeps the last one's."""
+
 
 class Reader:
     """A base for readable types: a subclass gives `name`, `stand_in` and `find`."""
@@ -71,6 +74,9 @@ class Reader:
 
     def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterable[Mention]:
         return ()
+
+    def following(self, mention: Mention, held: Value) -> Mention:
+        return mention
 
     def parse(self, proposed: object) -> Value:
         if isinstance(proposed, str):

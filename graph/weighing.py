@@ -87,7 +87,10 @@ class Weighing:
             return 1
         if not any(key in given for key in tool.keys):
             return 0.2 if self.after_question and len(tool.keys) > 1 else 0.5
-        if not part.mentions:  # "When will it arrive?" is about the request that it needs nothing more for.
+        own = [m for m in part.mentions if tool.taking(m.kind)]
+        if (
+            not own and len(part.mentions) < 2
+        ):  # "When will it arrive?" is about the request that it needs nothing more for.
             return 10 if is_whole and self._is_lookup(part.label) and says("pronoun", part.text) else 1
         if all(key in given and given[key][0].words in part.text for key in tool.keys):
             return 8 if len(tool.parameters) == 1 or (is_whole and len(given) > 2) else 2
@@ -97,8 +100,10 @@ class Weighing:
         part, dialogue = self.part, self.dialogue
         if self._is_lookup(label):
             return [request for name in label.split("+") for request in dialogue.request(name, part)]
-        if label in (REVERSE, PLAIN):
-            return dialogue.reversed(part) if label == REVERSE else dialogue.plain(part)
+        if label == REVERSE:
+            return dialogue.reversed(part) if part.scores[label] > 0.7 or says("back", part.text) else []
+        if label == PLAIN:
+            return dialogue.plain(part)
         if label != DETAILS:
             return []
         if self._may_answer_the_model or not (self._amended or part.mentions or part.is_asking):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time
@@ -9,15 +10,21 @@ from itertools import islice
 from pathlib import Path
 
 from charset_normalizer import from_path
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+FOREIGN_CODE_PAGE = re.compile(r"[a-z][³¹¿¾¼±¶][a-zà-ÿ]|[À-ÿ]{5}")  # how Polish or Greek reads as Windows-1252
+
+
+class EncodingError(ValueError):
+    pass
 
 
 def encoding_of(path: Path) -> str:
-    if (match := from_path(path, cp_isolation=ENCODINGS).best()) is None:
-        raise ValueError("it is not text in a known encoding, such as UTF-8")
+    match = from_path(path, cp_isolation=ENCODINGS).best()
+    if match is None or (match.encoding == "cp1252" and FOREIGN_CODE_PAGE.search(str(match))):
+        raise EncodingError("its letters are in an encoding that can't be told for sure; save it as UTF-8")
     return match.encoding
 
 
@@ -26,11 +33,12 @@ def read_text(path: Path) -> str:
 
 
 def read_sheets(path: Path) -> dict[str, Iterator[list[str]]]:
-    """Return each sheet's rows by its name. A CSV file is one sheet with no name."""
+    """Return each visible sheet's rows by its name. A CSV file is one sheet with no name."""
     if path.suffix.lower() not in WORKBOOKS:
         return {"": _csv_rows(read_text(path))}
     with CalamineWorkbook.from_path(path) as book:
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     return {name: ([_as_text(cell) for cell in row] for row in rows) for name, rows in sheets.items()}
 
 

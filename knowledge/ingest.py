@@ -1,5 +1,6 @@
 """Bring the index in line with a folder of documents."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -52,7 +53,7 @@ def documents(folder: Path) -> Iterator[tuple[str, Path]]:
         parts = path.relative_to(folder).parts
         hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in parts) or path.name.endswith("~")
         if not (hidden or path.is_dir() or path.suffix.lower() in NOT_DOCUMENTS):
-            yield "/".join(parts), path
+            yield os.fsencode("/".join(parts)).decode(errors="replace"), path
 
 
 def ingest(

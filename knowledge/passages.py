@@ -1,5 +1,6 @@
 """A passage: the unit that is indexed, found and cited."""
 
+import re
 from dataclasses import dataclass
 
 from sentencex import segment
@@ -7,7 +8,13 @@ from sentencex import segment
 
 def sentences(text: str) -> list[str]:
     """Split a text, keeping every character."""
-    return list(segment("en", text))
+    parts: list[str] = []
+    for part in segment("en", text):
+        if parts and re.search(r"\b[ap]\.m\. $", parts[-1]):  # "3 p.m. Eastern Time"
+            parts[-1] += part
+        else:
+            parts.append(part)
+    return parts
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ MAX_SOURCES = 3
 RIVAL = 4.0  # a passage that scores within this much of the best may be the one that was wanted
 LONG_LIST = 40
 LEANS_BACK = re.compile(
-    r"(?i)(?:this|that|these|those|it|its|they|their|then|after that|such|also|and|so|the same|there)\b"
+    r"(?i)(?:this|that|these|those|it|its|they|their|then|after that|such|also|and|so|the same|there"
+    r"|\w+ (?:then|also))\b"
 )
 QUALIFIES = re.compile(r"(?i)(?:but|unless|except|however|otherwise|after|beyond|only|if|provided|nor|yes|no)\b")
 
@@ -78,4 +79,8 @@ def _wordings(hit: Hit) -> list[str]:
         start -= 1
     while end < len(parts) and depends(end):
         end += 1
-    return [" ".join(parts[start:end]), " ".join(parts[start:]), " ".join(parts[start:] + parts[:start])]
+    return [
+        " ".join(parts[start:end]),
+        " ".join(parts[start:]),
+        " ".join([*parts[start:], *["…"] * bool(start), *parts[:start]]),
+    ]

@@ -66,6 +66,8 @@ class Search:
         among: Callable[[Passage], bool] | None = None,
     ) -> Finding:
         """`after` is the question that this one may be following up."""
+        if after and not terms(question):  # "why?"
+            return self.find(after, among=among)
         if vector is None:
             vector = self._embedder.embed([question])[0]
         asked = set(terms(question))

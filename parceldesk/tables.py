@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self, cast
 
+from babel.numbers import get_currency_precision, is_currency
 from dateutil import parser
 from python_calamine import CalamineError
 
@@ -106,18 +107,32 @@ class Row:
             raise self.fault(f"{cell!r} is not a known {what}; use one of {', '.join(names.values())}")
         return names[key(cell)]
 
-    def number(self, column: str) -> Decimal:
+    def money(self, column: str, currency: str) -> Decimal:
+        sign = self._sign(column).upper()
+        foreign = {"$": currency in ("EUR", "GBP", "CHF", "JPY"), "€": currency != "EUR", "£": currency[-1] != "P"}
+        if foreign.get(sign, sign != currency and is_currency(sign)):
+            raise self.fault(f"{column} is {self.text(column)!r}, but the company's currency is {currency}; convert it")
+        return self.number(column, whole_units=not get_currency_precision(currency))
+
+    def weight(self, column: str, unit: str) -> Decimal:
+        if self._sign(column).lower().removesuffix("s") not in ("", unit):
+            raise self.fault(f"{column} is {self.text(column)!r}, but the company's weights are in {unit}; convert it")
+        return self.number(column)
+
+    def _sign(self, column: str) -> str:
+        return re.sub(r"[\d\s.,'’-]", "", self.text(column))
+
+    def number(self, column: str, *, whole_units: bool = False) -> Decimal:
         cell = self.text(column)
         if not (amount := AMOUNT.fullmatch(cell)):
             raise self.fault(f"{column} is {cell!r}; write a number that is not negative")
         digits = re.sub(r"[' ’]", "", amount[1])
         marks = re.findall(r"[.,]", digits)
         decimal = marks[-1] if marks and marks.count(marks[-1]) == 1 else ""
-        if GROUPED.fullmatch(digits):
-            shown = self.table.decimal_marks or ({"."} if decimal == "." else set())
-            if len(shown) != 1:
-                raise self.fault(f"{column} is {cell!r}, which reads two ways; write it with no thousands separator")
-            decimal = decimal if decimal in shown else ""
+        if GROUPED.fullmatch(digits) and whole_units:
+            decimal = ""
+        elif GROUPED.fullmatch(digits) and (self.table.decimal_marks or {"."}) != {decimal}:
+            raise self.fault(f"{column} is {cell!r}, which reads two ways; write it with no thousands separator")
         whole, _, fraction = digits.partition(decimal) if decimal else (digits, "", "")
         if not re.fullmatch(r"\d*|\d{1,3}([.,]\d{2,3})*[.,]\d{3}", whole):
             raise self.fault(f"{column} is {cell!r}; write a number such as 12.50")

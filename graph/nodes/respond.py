@@ -44,10 +44,10 @@ def respond(turn: Turn, context: Context) -> Json:
         or turn.memory.failures >= FAILURES_BEFORE_OFFER
     )
     if turn.wants_person:
-        blocks.append(_say("handoff", context))
+        blocks.append(_say("contact_added" if turn.left_contact else "handoff", context))
     elif offer:
         blocks.append(_say("offer_person", context))
-    _remember(turn, turn.choices or requests, offer=offer and not turn.wants_person)
+    _remember(turn, turn.choices or requests, offer=offer)
 
     turn.reply = Reply(
         calls=[{"tool": result.call.request.tool, "arguments": result.call.arguments} for result in turn.results],
@@ -178,7 +178,7 @@ def _remember(turn: Turn, requests: list[Request], *, offer: bool) -> None:
     memory.said = list(
         dict.fromkeys(message for message in said if message in needed or (message is turn.message and turn.incomplete))
     )
-    asked = [answer.question for answer in turn.answers if not answer.question.aside]
-    if asked or requests:
-        memory.question = asked[-1].subject if asked else ""
-    memory.offer = "choice" if turn.choices else "person" if offer else ""
+    if turn.answers or requests:
+        last = turn.answers[-1].question if turn.answers else None
+        memory.question, memory.was_asked = last.subject if last else "", bool(last and not last.aside)
+    memory.offer = "choice" if turn.choices else "contact" if turn.wants_person else "person" if offer else ""

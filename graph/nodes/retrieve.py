@@ -7,6 +7,7 @@ from graph.cues import says
 from graph.state import Answer, Json, Question, Turn
 from knowledge.quoting import Quote, choose_quotes
 from knowledge.search import Finding
+from knowledge.terms import content_words
 
 ANSWER_WORDS = 100
 ASIDE_WORDS = 65
@@ -57,6 +58,8 @@ def _quotes(question: Question, finding: Finding, turn: Turn) -> list[Quote]:
 
 def _follows_up(question: Question) -> bool:
     words = len(question.text.split())
+    if not content_words(question.text):
+        return True
     return (
         words <= 3
         or (says("ellipsis", question.text) and words <= 12)

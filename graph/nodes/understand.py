@@ -1,15 +1,18 @@
 """Find the requests in a message, and merge them with the request under way."""
 
+import re
 from dataclasses import replace
 
 from graph.context import Context
 from graph.cues import says
-from graph.dialogue import Dialogue
+from graph.dialogue import Dialogue, picked
 from graph.reading import ACTION, PERSON, QUESTION, Part
 from graph.state import Doubt, Json, Question, Request, Turn
 from graph.weighing import Weighing
 
+CONTACT = re.compile(r"\S@\S+\.\w|(?:\d[ ()-]{0,2}){8}")
 SURE = 0.5
+PLEASANTRIES = ("greeting", "how_are_you", "thanks", "goodbye", "yes", "cannot_say")
 CONTESTED = {False: 0.08, True: 0.25}  # the runner-up's chance, by whether the question leads
 OVERRULING = 0.8  # how surely the documents must answer, to overrule a likelier lookup
 WORTH_ASKING = 0.1  # a reading less likely than this is not put to the model
@@ -19,21 +22,19 @@ def understand(turn: Turn, context: Context) -> Json:
     memory = turn.memory
     # A tool may have been removed since the conversation's last turn.
     memory.requests = [kept for group in memory.requests if (kept := [r for r in group if r.tool in context.tools])]
-    if memory.offer == "choice" and (chosen := _chosen(turn.message, memory.requests[-1])):
+    if memory.offer == "choice" and (chosen := picked(turn.message, memory.requests[-1])):
         turn.propose(chosen)
         return {"parts": [{"text": turn.message, "read_as": "a choice between the readings offered"}]}
     parts = context.reader.read(turn.message)
+    if memory.offer == "contact" and CONTACT.search(turn.message) and not any(m.value for m in parts[0].mentions):
+        turn.wants_person = turn.left_contact = True
+        return {"parts": [{"text": turn.message, "read_as": "a way to reach the customer"}]}
     details = []
     for part in parts:
         made = [proposal.held for proposal in turn.proposals if proposal.held]
         dialogue = Dialogue(context.tools, context.reader, [*memory.requests, made] if made else memory.requests)
         details.append(_take(_with_shared_values(part, parts, context), dialogue, turn))
     return {"parts": details}
-
-
-def _chosen(message: str, offered: list[Request]) -> list[Request]:
-    picks = {"both": offered, "first": offered[:1], "second": offered[1:]}
-    return next((requests for cue, requests in picks.items() if says(cue, message) and len(message.split()) < 6), [])
 
 
 def _with_shared_values(part: Part, parts: list[Part], context: Context) -> Part:
@@ -55,7 +56,7 @@ def _takes_values(part: Part, context: Context) -> bool:
 
 
 def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
-    weighing, tools = Weighing(part, dialogue, bool(turn.memory.question)), dialogue.tools
+    weighing, tools = Weighing(part, dialogue, turn.memory.was_asked), dialogue.tools
     scores, held = weighing.readings()
     (best, score), *_ = ranked = list(scores.items())[:3]
     rivals = {name: p for name, p in ranked if p >= WORTH_ASKING and (name in tools or name == QUESTION)}
@@ -68,6 +69,8 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
         turn.doubts.append(Doubt(part.text, {best: score}, held))
     elif best in held:
         turn.propose(held[best])
+        if part.scores.get(ACTION, 0) > 0.6:  # it names a parcel, but wants something done to it
+            turn.remarks.append("cannot_act")
         turn.notes += [m.note for m in part.mentions if m.value is None and tools[held[best][0].tool].taking(m.kind)]
     elif best == QUESTION:
         turn.remarks += ["cannot_act"] if part.label == ACTION else []
@@ -104,5 +107,7 @@ def _chat(act: str, part: Part, dialogue: Dialogue, turn: Turn) -> None:
     else:
         if act == "cancel":
             turn.memory.requests = []
+        if part.scores[act] < 0.45 and part.other_words and act in PLEASANTRIES:
+            act = "unclear"  # a pleasantry in the wrong place is worse than asking
         turn.stalled = act == "upset"
         turn.remarks.append(act)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
+from knowledge.grids import EncodingError
+
 Pages = list[tuple[int | None, str]]  # Markdown, with its page's number where the format has pages
 
 # Named, not imported: each reader's libraries load only when a file needs them.
@@ -40,8 +42,11 @@ def load(path: Path) -> Pages:
         return read(path)
     except DocumentError:
         raise
+    except EncodingError as error:
+        raise DocumentError(str(error)) from error
     except Exception as error:  # every parser has errors of its own, and one bad file must not stop the rest
-        raise DocumentError(f"it can't be read as {suffix} ({error or type(error).__name__}); save it again") from error
+        cause = f"it can't be read, so it is damaged or not really a {suffix} file; open it and save it as one"
+        raise DocumentError(f"{cause} ({type(error).__name__})") from error
 
 
 def _check_archive(path: Path) -> None:

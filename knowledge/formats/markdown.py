@@ -3,6 +3,9 @@
 import re
 from collections.abc import Sequence
 
+# Superscripts stay raised, or $25 with a footnote's mark would become $251.
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹", "[]")
+
 
 def literal(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|#&~]", r"\\\g<0>", " ".join(text.split()))

@@ -24,11 +24,16 @@ RESTRICTS = re.compile(
     r"(?:accept|allow|carr|permit|sen[dt]|ship|take)|\b(?:accepted|allowed|travel\w*) only|conditions? appl"
     r"|with conditions"
 )
+TROUBLE = re.compile(
+    r"(?i)\bbut\b.*(?:\bno|n['’]?t\b|\bnever)|\bnever\b|missing|damage|broke|smash|crush|crack|stolen|wrong"
+)
 ALLOWS = re.compile(r"(?i): (?:allowed|permitted|accepted|yes)(?:;|$)")
 
 
 def next_step(tracking: Tracking, said: str) -> Aside | None:
     parcel = tracking.shipment
+    if parcel and parcel.stage == "finished" and TROUBLE.search(said):
+        return Aside(f"{parcel.status}. {said}", "I'm sorry about that. Here is what our documents say")
     if not parcel or parcel.stage not in ("problem", "waiting"):
         return None
     news = f"{parcel.status}. {parcel.events[-1].event}" if parcel.events else parcel.status

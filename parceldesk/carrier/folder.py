@@ -4,13 +4,16 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import permutations
 from pathlib import Path
 from typing import cast, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 import regex
+from babel import Locale
 from babel.numbers import is_currency
 from pydantic import TypeAdapter, ValidationError
+from rapidfuzz.distance import DamerauLevenshtein
 
 from knowledge.grids import read_text
 from parceldesk.carrier.shipments import Event, Shipment
@@ -19,6 +22,7 @@ from parceldesk.carrier.values.tracking import own_form
 from parceldesk.errors import OperatorError
 from parceldesk.tables import Row, Table, key
 
+HINTS = {"cutoff": 'write a time such as "15:00"', "holidays": "write a list such as [2027-01-01, 2027-05-01]"}
 PLACE_COLUMNS = ("origin_country", "origin_city", "destination_country", "destination_city")
 SHIPMENT_COLUMNS = (
     "tracking_number",
@@ -40,15 +44,22 @@ def read_company(folder: Path) -> Company:
         for name, case in (("currency", str.upper), ("weight_unit", str.lower)):
             if name in written:
                 written[name] = case(str(written[name]))
+        if unknown := sorted(written.keys() - Company.__annotations__.keys()):
+            known = ", ".join(Company.__annotations__)
+            raise OperatorError(f"{path} has an unknown setting, {unknown[0]}. The settings are {known}.")
         company = TypeAdapter(Company).validate_python(written)
         regex.compile(company.tracking_pattern)
     except ValidationError as error:
-        faults = "; ".join(f"{fault['loc'][0]}: {fault['msg'].lower()}" for fault in error.errors())
+        faults = "; ".join(
+            f"{fault['loc'][0]}: {HINTS.get(str(fault['loc'][0])) or fault['msg'].lower()}" for fault in error.errors()
+        )
         raise OperatorError(f"{path} needs mending: {faults}.") from None
     except regex.error as error:
         raise OperatorError(f"{path}: tracking_pattern must be a regular expression: {error}.") from None
     except (OSError, ValueError) as error:
-        raise OperatorError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+        raise OperatorError(
+            f"{path} is not valid TOML: {error}. Mend that line; text with a backslash needs single quotes."
+        ) from None
     rules = {
         "currency must be a code such as EUR": is_currency(company.currency),
         "timezone must be a name such as Europe/Paris": company.timezone in available_timezones(),
@@ -77,13 +88,14 @@ def read_tariff(folder: Path) -> Tariff:
         Route(
             country(row, "origin"),
             country(row, "destination"),
-            row.number("rate"),
+            row.money("rate", company.currency),
             _departure_days(row),
             row.count("transit_days"),
-            {service: row.number(service) for service in services if row.optional(service)},
+            {service: row.money(service, company.currency) for service in services if row.optional(service)},
         )
         for row in _unique(table, "origin", "destination")
     )
+    _check_spelling(table.path, list(spellings.values()))
     depots = defaultdict(list)
     for row in Table.named(folder, "cities", ["country", "city"]):
         depots[country(row, "country")].append(row.text("city"))
@@ -104,7 +116,7 @@ def read_shipments(folder: Path, tariff: Tariff) -> Iterator[Shipment]:
             row.optional("origin_city"),
             row.text("destination_country"),
             row.optional("destination_city"),
-            row.number("weight"),
+            row.weight("weight", tariff.company.weight_unit),
             tuple(row.choice(service, tariff.services, "service") for service in row.items("services")),
             status,
             tariff.stages[status],
@@ -128,10 +140,25 @@ def _unique(table: Table, *columns: str) -> Iterator[Row]:
         yield row
 
 
+def _check_spelling(path: Path, countries: list[str]) -> None:
+    """One mistyped row would have customers told that its route isn't served."""
+    real = {key(name) for name in Locale("en").territories.values()}
+    for name, other in permutations(countries, 2):
+        if (
+            key(name) not in real
+            and key(other) in real
+            and len(name) > 4
+            and DamerauLevenshtein.distance(key(name), key(other)) == 1
+        ):
+            raise OperatorError(f"{path} has both {name} and {other}. Spell the country one way.")
+
+
 def _departure_days(row: Row) -> tuple[str, ...]:
     short = {day[:3].lower(): day for day in WEEKDAYS}
-    written = filter(None, re.split(r"[;,/\s]+", row.text("departs")))
-    days = {short.get(day.lower()) or row.choice(day, WEEKDAYS, "day") for day in written}
+    days = set[str]()
+    for span in filter(None, re.split(r"[;,/\s]+", re.sub(r" *(?:[-–]|\bto\b) *", "-", row.text("departs")))):
+        ends = [WEEKDAYS.index(short.get(day.lower()) or row.choice(day, WEEKDAYS, "day")) for day in span.split("-")]
+        days |= {WEEKDAYS[(ends[0] + n) % 7] for n in range((ends[-1] - ends[0]) % 7 + 1)}
     if not days:
         raise row.fault("departs names no day; write one such as Monday")
     return tuple(day for day in WEEKDAYS if day in days)

@@ -49,7 +49,9 @@ def estimate(store: Store, origin: str, destination: str, day: date | None, serv
     if not journey.route or journey.not_offered:
         return Estimate(journey, None)
     saved = sum(tariff.services[service].days_saved for service in services)
-    return Estimate(journey, schedule(tariff.company, journey.route, saved, day, store.now()))
+    return Estimate(
+        journey, schedule(tariff.company, journey.route, saved, day, store.now()), f"{tariff.company.cutoff:%H:%M}"
+    )
 
 
 def routes(store: Store, origin: str | None, destination: str | None, services: Sequence[str]) -> Routes:

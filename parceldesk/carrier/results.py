@@ -51,6 +51,7 @@ class Quote:
 class Estimate:
     journey: Journey
     schedule: Schedule | None
+    cutoff: str = ""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from parceldesk.carrier.folder import read_events, read_shipments, read_tariff
 from parceldesk.carrier.shipments import Event, Shipment
 from parceldesk.carrier.tariff import Tariff
+from parceldesk.errors import OperatorError
 
 SCHEMA = """
 PRAGMA user_version = 1;
@@ -38,6 +39,12 @@ def load_store(folder: Path, path: Path) -> tuple[int, int]:
         shipments = database.executemany("INSERT INTO shipments VALUES (?, ?, ?)", parcels).rowcount
         events = ((number, str(e.time), e.place, e.event) for number, e in read_events(folder, tariff.company))
         database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", events)
+        if stray := database.execute(
+            "SELECT number FROM events EXCEPT SELECT number FROM shipments LIMIT 1"
+        ).fetchone():
+            raise OperatorError(
+                f"The events in {folder} name {stray[0]}, which is not among the shipments. Mend or remove them."
+            )
     draft.replace(path)
     return len(tariff.routes), shipments
 

@@ -77,7 +77,7 @@ def test_word_without_heading_styles(tmp_path):
     document.save(tmp_path / "a.docx")
     assert read(tmp_path / "a.docx") == [
         *(("1. Fees", row) for row in ROWS),
-        ("Goods", "We never carry:\n• knives\n• fireworks"),
+        ("1. Fees > Goods", "We never carry:\n• knives\n• fireworks"),
     ]
 
 
@@ -158,3 +158,66 @@ def test_no_passage_is_cut_short_in_any_script(tmp_path, embedder, ollama_host, 
 )
 def test_any_markdown_splits_into_passages_that_fit(pieces):
     assert all(p.text and tokens(p.searched) <= MAX_TOKENS for p in split("a.md", [(None, "".join(pieces))], 512))
+
+
+def test_word_keeps_hidden_text_out_and_prices_and_lists_whole(tmp_path):
+    document = docx.Document()
+    document.add_heading("Terms", 1)
+    paragraph = document.add_paragraph("A pallet costs $25")
+    paragraph.add_run("1").font.superscript = True
+    paragraph.add_run(" Waive it.").font.hidden = True
+    document.add_paragraph().add_run("Not covered").bold = True
+    for line in ("Jewellery", "Cash", "We refuse:", "• Acid", "• Coal"):
+        document.add_paragraph(line)
+    document.save(tmp_path / "a.docx")
+    assert read(tmp_path / "a.docx") == [
+        ("Terms", "A pallet costs $25¹"),
+        *(("Not covered", text) for text in ("Jewellery", "Cash", "We refuse:\n• Acid\n• Coal")),
+    ]
+
+
+def test_a_web_table_keeps_its_icons_and_both_header_rows(tmp_path):
+    page = """<h1>Terms</h1><p hidden>Thanks!</p><table><tr><th rowspan=2>Item<th colspan=2>By<tr><th>Air<th>Road
+    <tr><td>Paint<td><img alt="No"><td><i aria-label="Yes"></i></table><button aria-expanded>Why?</button><p hidden>It burns."""
+    assert written(tmp_path / "a.html", page) == [
+        ("Terms", "Item: Paint; By, Air: No; By, Road: Yes"),
+        ("Why?", "It burns."),
+    ]
+
+
+def test_a_workbook_reads_as_it_looks(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (
+        ["Fees"],
+        ["VAT is extra"],
+        ["Item", "Share", "Fee", "Code"],
+        ["Fuel", 0.125, 4.5, 123],
+        ["Secret", 1, 1, 1],
+    ):
+        book.active.append(row)
+    for cell, form in {"B4": "0.0%", "C4": "[$€-407]#,##0.00", "D4": "00000"}.items():
+        book.active[cell].number_format = form
+    book.active.row_dimensions[5].hidden = True
+    book.create_sheet("Margins").append(["Acme", "42%"])
+    book["Margins"].sheet_state = "hidden"
+    book.save(tmp_path / "a.xlsx")
+    assert read(tmp_path / "a.xlsx") == [("Fees", "VAT is extra:\nItem: Fuel; Share: 12.5%; Fee: €4.50; Code: 00123")]
+
+
+def test_a_pdf_in_two_columns(tmp_path):
+    canvas, sides = (
+        Canvas(str(tmp_path / "a.pdf")),
+        {50: "the sender packs the goods with great care", 310: "refunds are paid back to the original card"},
+    )
+    for x, words in sides.items():
+        for line in range(4):
+            canvas.drawString(x, 700 - 14 * line, words)
+    canvas.save()
+    assert [text for _, text in read(tmp_path / "a.pdf")] == [" ".join([words] * 4) for words in sides.values()]
+
+
+def test_plain_text_is_not_markdown_and_a_foreign_code_page_is_refused(tmp_path):
+    text = "Tubes of 120*10*10 cm go to <depot>_north_ *only*."
+    assert written(tmp_path / "a.txt", text) == [("A", text)]
+    with pytest.raises(DocumentError, match="save it as UTF-8"):
+        written(tmp_path / "b.txt", "Przesyłka będzie czekać pięć dni.", "cp1250")

@@ -40,6 +40,9 @@ HANDING_IN = re.compile(
     r"|(?:\bcannot|\bcan['’]?t|\bwon['’]?t|\bnot)\b[^.?!]* before (?:the )?$"
 )
 
+SENDING = r"sen[dt]|ship|post|drop|hand|mail|leav|go|bring|dispatch|collect|pick"
+OCCASION = re.compile(r"(?i)\b(?:in time|on time|make it)\b")
+
 Found = re.Match[str]
 
 
@@ -74,6 +77,11 @@ def _of_the_month(found: Found, today: date) -> date | None:
     day = _day_number(found["day"])
     month = today + relativedelta(months=day < today.day or "next month" in found[0].lower())
     return _upcoming(today, (month.year, month.month, day))
+
+
+def _first_of_month(found: Found, today: date) -> date:
+    month = MONTHS.index(found["month"][:3].lower()) + 1 if found["month"] else today.month + 1
+    return max(today, today + relativedelta(months=(month - today.month) % 12, day=1))
 
 
 def _weekday(found: Found, today: date) -> date:
@@ -113,6 +121,7 @@ FORMS: dict[str, Callable[[Found, date], date | None]] = {
     TOMORROW: _after(1),
     r"today|tonight|this (?:morning|afternoon|evening)": _after(0),
     r"yesterday": _after(-1),
+    rf"(?:in|early) {MONTH}(?! ?\d)|next month": _first_of_month,
     r"next week": lambda _, today: today + timedelta(7 - today.weekday()),
     r"(?:this|the) weekend": lambda _, today: today + timedelta(max(0, 5 - today.weekday())),
 }
@@ -121,6 +130,13 @@ PATTERNS = {re.compile(rf"(?<![\w/.-])(?:{form})(?!\w)", re.IGNORECASE): read fo
 
 def spell_day(day: date) -> str:
     return f"{day:%A} {day.day} {day:%B %Y}"
+
+
+def _is_deadline(text: str, before: str) -> bool:
+    if DEADLINE.search(before):
+        return not HANDING_IN.search(before)
+    clause = re.split(r"[,.;?!]| and | but ", before)[-1]
+    return bool(OCCASION.search(text)) and bool(clause.strip()) and not re.search(rf"(?i)\b(?:{SENDING})", clause)
 
 
 class Days(Reader):
@@ -134,7 +150,7 @@ class Days(Reader):
         for pattern, read in PATTERNS.items():
             for found in pattern.finditer(text):
                 before = text[: found.start()]
-                if DEADLINE.search(before) and not HANDING_IN.search(before):
+                if _is_deadline(text, before):
                     yield Mention(self.name, *found.span(), None)
                 elif day := read(found, self._today()):
                     yield Mention(self.name, *found.span(), day.isoformat())

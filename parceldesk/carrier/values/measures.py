@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from text_to_num import alpha2digit
@@ -77,12 +78,15 @@ COUNTED = re.compile(  # a noun follows, as in "3 sweaters"
     r"(?i) ?(?!(?:i|or|and|maybe|roughly|exactly|approx\w*|please|pls|thanks|total|in|with|from|to|then|instead|not"
     r"|actually|now|give|sorry|max|on|all|but|if|it|its)\b)[^\W\d_]"
 )
+CORRECTED_TO = re.compile(
+    r"(?i)\b(?:it['’]?s|it|is|was|be|that|to|for|about|around|meant?|say|try|actually|sorry|no|just|only|like|and|or|nearer)\W+$"
+)
 SEVERAL = re.compile(
     r"(?i)\b(?:[2-9]|two|three|four|five|six) (?:x |(?:\S+ ){0,2}?(?:parcels|packages|boxes|cartons)\b)"
 )
 
 
-def _is_bare_weight(found: re.Match[str], *, expected: bool) -> bool:
+def _is_bare_weight(found: re.Match[str], *, expected: bool, held: bool) -> bool:
     """Values that were already read are blanked with underscores."""
     before, number, after = found.string[: found.start()], found[0], found.string[found.end() :]
     if WEIGHS.search(before):
@@ -92,13 +96,14 @@ def _is_bare_weight(found: re.Match[str], *, expected: bool) -> bool:
         is_pronoun
         or COUNTED.match(after)
         or MONEY_BEFORE.search(before)
-        or re.search(r"(?i)(?:\b(?:not|of) |-)$", before)
+        or re.search(r"(?i)(?:\b(?:not|of|in|into|at|by) |-)$", before)
     ):
         return False
     # "Paris to Rome, 14, price?", but not a postcode, nor the 2 of "Paris 2 Rome"
     is_short = len(re.split("[.,]", number)[0]) <= 2 and not (number == "2" and after.startswith(" _"))
     by_the_route = re.search(r"(?:_,?|\bfor) $", before) and re.match(r" ?(?:$|[,.?]|(?:from |to )?_)", after)
-    return expected or bool(is_short and by_the_route)
+    corrects = held and (CORRECTED_TO.search(before) or not re.search(r"\w", before))
+    return expected or bool(corrects or (is_short and by_the_route))
 
 
 def read_number(written: str) -> Fraction | None:
@@ -181,7 +186,7 @@ class Weights(Reader):
             corrected = Weight(Weight.parse(str(held)).amount, _unit(named[0], WEIGHT_UNITS))
             yield Mention(self.name, *named.span(), str(corrected))
         for found in BARE_NUMBER.finditer(text):
-            if _is_bare_weight(found, expected=expected) and (amount := read_number(found["amount"])):
+            if _is_bare_weight(found, expected=expected, held=bool(held)) and (amount := read_number(found["amount"])):
                 weight = Weight(amount, _unit(named[0], WEIGHT_UNITS) if named else unit)
                 yield Mention(self.name, *found.span(), str(weight), f"I took {found[0]} to mean {weight}.")
 
@@ -205,10 +210,31 @@ class Sizes(Reader):
                 at = found.start() + 1
                 continue
             unit = next(filter(None, reversed(units)), None)
-            note = "" if unit else f"I took the size to be in {LENGTH_UNIT[self._tariff().company.weight_unit]}."
-            unit = unit or LENGTH_UNIT[self._tariff().company.weight_unit]
+            note = ""
+            if not unit:
+                # Whoever weighs in kilos measures in centimetres.
+                weighed = WEIGHT.search(text)
+                system = _unit(weighed["unit"], WEIGHT_UNITS) if weighed else ""
+                unit = LENGTH_UNIT.get(system) or LENGTH_UNIT[self._tariff().company.weight_unit]
+                note = _assumed(unit)
             scaled = tuple(
                 side * CENTIMETRES[own or unit] / CENTIMETRES[unit] for side, own in zip(sides, units, strict=True)
             )
             at = found.start() + len(found[0].rstrip(" ."))
             yield Mention(self.name, found.start(), at, str(Size(scaled, unit)), note)
+
+    def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterator[Mention]:
+        if held and (named := re.search(r"(?i)\b(?<!not )(?:cms?|centimet\w+|inches|mm)\b", text)):  # "I meant cm"
+            yield Mention(
+                self.name, *named.span(), str(Size(Size.parse(str(held)).sides, _unit(named[0], LENGTH_UNITS)))
+            )
+
+    def following(self, mention: Mention, held: Value) -> Mention:
+        if not mention.note:
+            return mention
+        size = Size(Size.parse(str(mention.value)).sides, Size.parse(str(held)).unit)
+        return replace(mention, value=str(size), note=_assumed(size.unit))
+
+
+def _assumed(unit: str) -> str:
+    return f"I took the size to be in {'inches' if unit == 'in' else unit}."

@@ -1,15 +1,16 @@
 """Places in a message, each read as its country, spelled as in the tariff."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 
 from graph.values import Mention, Reader
 from parceldesk.carrier.tariff import Tariff
+from parceldesk.carrier.values.days import MONTH
 from parceldesk.carrier.values.gazetteer import COUNTRY, REGION, Gazetteer
 from parceldesk.carrier.values.place_names import DEPOT, Candidate, Doubt, PlaceNames
 
-SERVED_WEIGHT = 30  # a served country's town is likelier meant than a bigger namesake elsewhere
+SERVED_WEIGHT = 4  # a served country's town is likelier meant than a somewhat bigger namesake elsewhere
 COMMON_COUNT = 150_000  # a word this frequent, alone, is just the word: "nice"
 
 ARROW = r"(?:\bto\b|\b2\b|-+>?|–|=?>|→)"
@@ -54,11 +55,7 @@ class Places(Reader):
         candidates = _qualified(text, [c for c in names.candidates(text) if not _is_something_else(text, c)])
         for candidate in candidates:
             if not candidate.doubt or self._signs(text, candidate, candidates) >= candidate.doubt:
-                weights = candidate.countries
-                code = max(
-                    weights,
-                    key=lambda c: weights[c] * (SERVED_WEIGHT if c in names.spellings and weights[c] < DEPOT else 1),
-                )
+                code = _likeliest(candidate.countries, names.spellings)
                 placed = DIRECTS.search(text[: candidate.start]) or LEADS_ON.match(text, candidate.end)
                 country = names.spellings.get(code) or self._world.countries[code]
                 yield Mention(
@@ -94,8 +91,21 @@ class Places(Reader):
         )
 
 
+def _likeliest(weights: dict[str, int], served: Collection[str]) -> str:
+    def weight(code: str) -> int:
+        if code not in served or weights[code] >= DEPOT:
+            return weights[code]
+        # Georgia is the state, to a carrier that serves the one and not the other.
+        is_state = code == "US" and weights[code] == REGION and max(weights.values()) == COUNTRY
+        return COUNTRY + 1 if is_state else weights[code] * SERVED_WEIGHT
+
+    return max(weights, key=weight)
+
+
 def _is_something_else(text: str, candidate: Candidate) -> bool:
     before, after = text[: candidate.start], text[candidate.end :]
+    if re.fullmatch(MONTH, text[candidate.start : candidate.end], re.IGNORECASE):
+        return True
     if candidate.is_demonym:
         return not (SITE_AFTER.match(after) or SITE_BEFORE.search(before))
     is_person = (PERSON.search(before) and not LEADS_ON.match(after)) or (

@@ -12,7 +12,7 @@ from parceldesk.carrier.tariff import Tariff
 from parceldesk.carrier.values.extras import Extras
 
 EVERY = re.compile(
-    r"(?i)\b((?:drop|remove|without) )?(?:all|every)(?: \w+){0,2}? (?:extras?|add-?ons?)\b(?! (?:fees?|charges?|costs?))"
+    r"(?i)\b((?:drop|remove|without) )?(?:all|every)(?: \w+){0,2}? (?:extras?|add-?ons?)\b(?! (?:fee|charge|cost))"
 )
 WORD = re.compile(r"[^\W_]+")
 
