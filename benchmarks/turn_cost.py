@@ -70,7 +70,8 @@ def main() -> None:
                         )
             memory = psutil.Process(chat.pid).memory_info().rss / 2**20
     print(
-        f"lookup turn: {median(turns) * 1000:.1f} ms; floor: {median(floors) * 1000:.1f} ms; ratio {median(turns) / median(floors):.2f}"
+        f"lookup turn: {median(turns) * 1000:.1f} ms; floor: {median(floors) * 1000:.1f} ms; "
+        f"ratio {median(turns) / median(floors):.2f}"
     )
     print(f"a later start, to the first answer: {start:.1f} s")
     print(f"memory after every case: {memory:.0f} MB; peak of the first start: {first_peak:.0f} MB")

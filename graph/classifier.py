@@ -11,6 +11,7 @@ from graph.masking import PLACEHOLDER, Examples, mask_example, tokens
 from graph.values import Readable
 from knowledge.embedder import Embedder, Progress, Vectors, after, silent
 from knowledge.fitted import cached_arrays, fingerprint
+from knowledge.terms import stem, terms
 
 EMBEDDING_WEIGHT = 0.8  # against the words' weight of one; chosen on held-out examples
 SHOWN_TO_MODEL = 2  # without examples, a small model chooses worse than the classifier does
@@ -28,6 +29,7 @@ class Classifier:
         progress: Progress = silent,
     ) -> None:
         self._kinds, self._embedder, self._cache, self._examples = kinds, embedder, cache, examples
+        self._vocabulary: dict[str, set[str]] = {}
         self._stand_ins = {kind.name: kind.stand_in for kind in kinds.values()}
         fit = fingerprint(examples, embedder.identity, self._stand_ins, Path(__file__))
         self._requests = Linear.cached(cache / f"requests-{fit}.npz", lambda: self._fit(examples, progress))
@@ -39,6 +41,12 @@ class Classifier:
             (self._requests.predict(_wording(text), vector * EMBEDDING_WEIGHT), vector)
             for text, vector in zip(texts, vectors, strict=True)
         ]
+
+    def strangers(self, label: str, words: Iterable[str]) -> int:
+        """Count the words that none of a label's examples uses."""
+        if label not in self._vocabulary:
+            self._vocabulary[label] = set(terms(" ".join(self._examples.get(label, ()))))
+        return len({stem(word) for word in words if word.isalpha()} - self._vocabulary[label])
 
     def nearest(self, vector: Vectors, labels: Iterable[str]) -> list[tuple[str, str]]:
         """Return the examples of each label that are most like a message, the nearest last."""

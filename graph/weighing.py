@@ -86,7 +86,9 @@ class Weighing:
         if not tool.keys:
             return 1
         if not any(key in given for key in tool.keys):
-            return 0.2 if self.after_question and len(tool.keys) > 1 else 0.5
+            # With no value to show for it, each word that its examples never use suggests another subject.
+            strangers = self.dialogue.reader.classifier.strangers(tool.name, part.other_words)
+            return (0.3 if self.after_question and len(tool.keys) > 1 else 1) * 0.45 ** min(strangers, 2)
         own = [m for m in part.mentions if tool.taking(m.kind)]
         if (
             not own and len(part.mentions) < 2
@@ -106,7 +108,9 @@ class Weighing:
             return dialogue.plain(part)
         if label != DETAILS:
             return []
-        if self._may_answer_the_model or not (self._amended or part.mentions or part.is_asking):
+        if self._may_answer_the_model or not (
+            self._amended or part.mentions or part.is_asking or says("another", part.text)
+        ):
             return dialogue.pending
         return self._amended or self._opened_by_values()
 

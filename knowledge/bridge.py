@@ -22,6 +22,7 @@ KERNEL_RIDGE = 0.5
 RANKING_SHARPNESS = 16
 RANKING_RIDGE = 0.015
 RANKING_STEPS = 25
+SLICES = 16  # all pairs against all pairs would take hundreds of megabytes at once
 CROWD = 30
 LIFT = 3  # how much likelier than usual an answer's term must be, to count as a synonym
 HELD_OUT = 12  # one pair in so many sets the scales
@@ -96,24 +97,28 @@ def _mapped(questions: Vectors, fit: Arrays) -> tuple[Vectors, Vectors, Vectors]
 
 
 def _kernel(some: Vectors, others: Vectors, spread: float) -> Vectors:
-    nearness: Vectors = np.exp(KERNEL_SHARPNESS / spread * (some @ others.T - 1))
-    return nearness
+    nearness: Vectors = some @ others.T
+    nearness -= 1
+    nearness *= KERNEL_SHARPNESS / spread
+    return np.exp(nearness, out=nearness)
 
 
 def _fit(all_questions: Vectors, all_answers: Vectors) -> Arrays:
+    from scipy.linalg import cho_factor, cho_solve  # noqa: PLC0415 - slow to import, and needed once
+
     held = np.arange(len(all_questions)) % HELD_OUT == 0
     questions, answers = all_questions[~held], all_answers[~held]
     spread = 1 - float(questions.mean(0) @ answers.mean(0))  # some embedders crowd every text together
-    kernel = _kernel(questions, questions, spread) + KERNEL_RIDGE * np.eye(len(questions), dtype=np.float32)
-    fit = {
-        "questions": questions,
-        "spread": np.array(spread),
-        "shifts": np.linalg.solve(kernel, answers - questions),
-        "ranking": _fit_ranking(questions, answers, RANKING_SHARPNESS / spread),
-    }
+    kernel = _kernel(questions, questions, spread)
+    kernel[np.diag_indices_from(kernel)] += KERNEL_RIDGE
+    shifts = cho_solve(cho_factor(kernel.T, overwrite_a=True), answers - questions)
+    del kernel
+    ranking = _fit_ranking(questions, answers, RANKING_SHARPNESS / spread)
+    fit = {"questions": questions, "spread": np.array(spread), "shifts": shifts, "ranking": ranking}
     likenesses = [mapped @ all_answers[held].T for mapped in _mapped(all_questions[held], fit)]
     scales = np.array([(each.mean(), each.diagonal().mean()) for each in likenesses])
-    return fit | {"scales": scales, "expected": _mapped(questions, fit)[2]}
+    expected = np.vstack([_mapped(some, fit)[2] for some in np.array_split(questions, SLICES)])
+    return fit | {"scales": scales, "expected": expected}
 
 
 def _fit_ranking(questions: Vectors, answers: Vectors, sharpness: float) -> Vectors:
@@ -128,10 +133,14 @@ def _fit_ranking(questions: Vectors, answers: Vectors, sharpness: float) -> Vect
         moved = questions + questions @ change
         length = np.linalg.norm(moved, axis=1, keepdims=True)
         direction = moved / length
-        chances = softmax(sharpness * direction @ answers.T, axis=1)
-        pull = sharpness * (chances @ answers - answers) / len(questions)
+        expected, error = np.empty_like(answers), 0.0
+        for rows in np.array_split(np.arange(len(questions)), SLICES):
+            chances = softmax(sharpness * direction[rows] @ answers.T, axis=1)
+            expected[rows] = chances @ answers
+            error -= np.log(chances[np.arange(len(rows)), rows] + 1e-12).sum() / len(questions)
+        pull = sharpness * (expected - answers) / len(questions)
         pull = (pull - direction * (pull * direction).sum(1, keepdims=True)) / length
-        error = -np.log(chances.diagonal() + 1e-12).mean() + RANKING_RIDGE * (change**2).sum()
+        error += RANKING_RIDGE * (change**2).sum()
         return float(error), (questions.T @ pull + 2 * RANKING_RIDGE * change).ravel()
 
     best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": RANKING_STEPS})

@@ -18,28 +18,12 @@ from knowledge.library import Library
 from knowledge.passages import Hit, Passage, sentences
 from knowledge.terms import terms
 
-RANKING = {
-    "plain": 0.6,
-    "ranking": 2.1,
-    "expected": 3.2,
-    "vagueness": -4.3,
-    "sentence": 1.6,
-    "terms": 6.8,
-    "synonyms": 5.8,
-}
+RANKING = {"ranking": 2.7, "expected": 4.5, "vagueness": -5.1, "sentence": 1.9, "terms": 6.6, "synonyms": 5.9}
 # The plain likeness counts against: where it is high and the others aren't, only the subject is shared.
-ANSWERING = {
-    "plain": -2.6,
-    "ranking": 3.0,
-    "expected": 4.6,
-    "vagueness": -1.0,
-    "sentence": 1.5,
-    "terms": 3.6,
-    "synonyms": 2.5,
-}
-PER_LENGTH = 1.8  # the longer the question, the smaller the share of it that any passage can match
+ANSWERING = {"plain": -3.5, "ranking": 3.2, "expected": 7.6, "vagueness": -1.6, "sentence": 1.4, "terms": 2.3}
+PER_LENGTH = 1.2  # the longer the question, the smaller the share of it that any passage can match
 LONG_QUESTION = 12
-ANSWERING_BAR = 9.8
+ANSWERING_BAR = 8.1
 READ_CLOSELY = 7  # passages whose sentences are compared one by one
 STANDS_ALONE = 0.85  # a question answered this surely by itself is no follow-up
 
@@ -93,7 +77,7 @@ class Search:
             "terms": shares[:, 0] / total,
             "synonyms": shares[:, 1] / total,
         }
-        rough = sum((RANKING[name] * values for name, values in signals.items()), np.zeros(len(found.passages)))
+        rough = sum((RANKING.get(name, 0) * values for name, values in signals.items()), np.zeros(len(found.passages)))
         best = [n for n in np.argsort(-rough) if not among or among(found.passages[n])][:READ_CLOSELY]
         if not best:
             return Finding()
@@ -104,7 +88,7 @@ class Search:
             own_vectors = np.array([vectors[sentence] for sentence in piece])
             likeness = (own.likeness(own_vectors) + ranking.likeness(own_vectors)) / 2
             detail = {name: float(values[n]) for name, values in signals.items()} | {"sentence": float(likeness.max())}
-            score = sum(RANKING[name] * value for name, value in detail.items())
+            score = sum(RANKING.get(name, 0) * value for name, value in detail.items())
             hits.append(Hit(found.passages[n], score, int(likeness.argmax()), detail))
         hits.sort(key=lambda hit: -hit.score)
         overall = {name: max(hit.signals[name] for hit in hits) for name in ANSWERING}

@@ -13,7 +13,7 @@ from graph.weighing import Weighing
 CONTACT = re.compile(r"\S@\S+\.\w|(?:\d[ ()-]{0,2}){8}")
 SURE = 0.5
 PLEASANTRIES = ("greeting", "how_are_you", "thanks", "goodbye", "yes", "cannot_say")
-CONTESTED = {False: 0.08, True: 0.25}  # the runner-up's chance, by whether the question leads
+CONTESTED = {False: 0.08, True: 0.33}  # the runner-up's chance, by whether the question leads
 OVERRULING = 0.8  # how surely the documents must answer, to overrule a likelier lookup
 WORTH_ASKING = 0.1  # a reading less likely than this is not put to the model
 

@@ -38,7 +38,9 @@ SITES = (
     r"|pen ?pal|city|cities|destination|recipient|company|business|subsidiary|workshop|one)s?"
 )
 SITE_AFTER, SITE_BEFORE = re.compile(rf"(?i) (?:\w+ )??{SITES}\b"), re.compile(rf"(?i)\b{SITES} (?:is|are) $")
-GOODS_ORIGIN = re.compile(r"(?i)\b(?:made|grown|manufactured|produced|born) in (?:the )?$")
+GOODS_ORIGIN = re.compile(
+    r"(?i)\b(?:made|grown|manufactured|produced|born) in (?:the )?$|\b(?:bottles?|cases?|jars?|sets?) of $"
+)
 US_AS_PRONOUN = re.compile(r"(?i)\b(?:for|help|tell|give|let|cost|charge|with|to|of|between) $")
 
 
