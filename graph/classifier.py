@@ -14,6 +14,7 @@ from knowledge.fitted import cached_arrays, fingerprint
 from knowledge.terms import stem, terms
 
 EMBEDDING_WEIGHT = 0.8  # against the words' weight of one; chosen on held-out examples
+NEAREST_TOOLS = 3
 SHOWN_TO_MODEL = 2  # without examples, a small model chooses worse than the classifier does
 
 
@@ -29,6 +30,7 @@ class Classifier:
         progress: Progress = silent,
     ) -> None:
         self._kinds, self._embedder, self._cache, self._examples = kinds, embedder, cache, examples
+        self._described: tuple[Vectors, Vectors] | None = None
         self._vocabulary: dict[str, set[str]] = {}
         self._stand_ins = {kind.name: kind.stand_in for kind in kinds.values()}
         fit = fingerprint(examples, embedder.identity, self._stand_ins, Path(__file__))
@@ -42,6 +44,21 @@ class Classifier:
             for text, vector in zip(texts, vectors, strict=True)
         ]
 
+    def knows(self, label: str) -> bool:
+        return label in self._examples
+
+    def described(self, vector: Vectors, descriptions: Mapping[str, str], background: str) -> list[str]:
+        """Return the descriptions that are nearer to a message than to nearly all of a label's examples."""
+        if self._described is None:
+            own = self._vectors(list(descriptions.values()), silent)
+            self._described = own, np.quantile(self._label_vectors(background) @ own.T, 0.997, axis=0)
+        own, usual = self._described
+        margins = dict(zip(descriptions, own @ vector - usual, strict=True))
+        return sorted((name for name in margins if margins[name] > 0), key=lambda name: -margins[name])[:NEAREST_TOOLS]
+
+    def _label_vectors(self, label: str) -> Vectors:
+        return self._vectors([mask_example(line, self._kinds) for line in self._examples[label]], silent)
+
     def strangers(self, label: str, words: Iterable[str]) -> int:
         """Count the words that none of a label's examples uses."""
         if label not in self._vocabulary:
@@ -52,9 +69,11 @@ class Classifier:
         """Return the examples of each label that are most like a message, the nearest last."""
         found = []
         for label in (label for label in labels if label in self._examples):
-            masked = [mask_example(line, self._kinds) for line in self._examples[label]]
-            likeness = self._vectors(masked, silent) @ vector
-            found += [(likeness[n], self._spoken(masked[n]), label) for n in np.argsort(-likeness)[:SHOWN_TO_MODEL]]
+            likeness, lines = self._label_vectors(label) @ vector, self._examples[label]
+            found += [
+                (likeness[n], self._spoken(mask_example(lines[n], self._kinds)), label)
+                for n in np.argsort(-likeness)[:SHOWN_TO_MODEL]
+            ]
         return [(text, label) for _, text, label in sorted(found)]
 
     def _spoken(self, masked: str) -> str:

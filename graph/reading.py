@@ -65,9 +65,14 @@ class MessageReader:
         self, kinds: Sequence[Readable], tools: Collection[Tool], classifier: Classifier, roles: Roles
     ) -> None:
         self._kinds, self._tools, self.classifier, self._roles = kinds, {tool.name for tool in tools}, classifier, roles
+        self._descriptions = {t.name: t.description for t in tools if not classifier.knows(t.name)}
         # A value of one of these kinds is a whole request, as a tracking number is.
         self._whole = {
-            p.reader.name for t in tools if len(t.parameters) == 1 for p in t.parameters.values() if p.reader
+            p.reader.name: tool.name
+            for tool in tools
+            if len(tool.parameters) == 1
+            for p in tool.parameters.values()
+            if p.reader
         }
 
     def read(self, message: str) -> list[Part]:
@@ -81,6 +86,10 @@ class MessageReader:
             for span, mentions, (scores, vector) in zip(spans, within, self.classifier.classify(masked), strict=True)
         )
         return self._requests(whole, clauses)
+
+    def described(self, part: Part) -> list[str]:
+        """The few tools without examples whose descriptions are unusually like the message."""
+        return self.classifier.described(part.vector, self._descriptions, QUESTION) if self._descriptions else []
 
     def guess(self, part: Part, kind: Readable, *, expected: bool, held: Value | None) -> Part:
         """Add what a kind reads more loosely in the words that no value has taken."""
@@ -98,6 +107,8 @@ class MessageReader:
 
     def _requests(self, whole: Part, clauses: list[Part]) -> list[Part]:
         """Split the message only where its clauses clearly ask for different things."""
+        if any(mention.kind not in self._whole for mention in whole.mentions):
+            clauses = [self._as_whole_request(clause) for clause in clauses]
         heads: list[Part] = []
         for clause in (clause for clause in clauses if self._is_request(clause, whole)):
             if heads and not self._differ(heads[-1], clause):
@@ -117,6 +128,12 @@ class MessageReader:
             _joined([clause for clause in clauses if start <= clause.start < end], head.scores)
             for head, (start, end) in zip(heads, pairwise(cuts), strict=True)
         ]
+
+    def _as_whole_request(self, clause: Part) -> Part:
+        tool = next((self._whole[m.kind] for m in clause.mentions if m.value and m.kind in self._whole), None)
+        if not tool or clause.label != DETAILS:
+            return clause
+        return replace(clause, scores=dict.fromkeys(clause.scores, 0.0) | {tool: 1.0})
 
     def _cut(self, first: Part, second: Part, clauses: list[Part]) -> int:
         """Values that follow a lookup stay with it, unless their clause opens a new subject."""
@@ -186,7 +203,7 @@ def _blanked(message: str, mentions: Iterable[Mention]) -> str:
     return message
 
 
-def _clauses(message: str, mentions: list[Mention], whole: set[str]) -> list[tuple[int, int]]:
+def _clauses(message: str, mentions: list[Mention], whole: Collection[str]) -> list[tuple[int, int]]:
     blanked = _blanked(message, mentions)
     ends = [found.end() for found in BREAK.finditer(blanked)]
     if any(mention.kind not in whole for mention in mentions):

@@ -24,6 +24,8 @@ class Weighing:
     def readings(self) -> tuple[dict[str, float], dict[str, list[Request]]]:
         """Return each reading's chance, the likeliest first, and the requests of those that are lookups."""
         labels = self.part.scores | {DETAILS: self.part.scores.get(DETAILS, 0) + self._pull()}
+        if PLAIN in labels and self._has_extras:
+            labels[PLAIN] *= 5
         scores: dict[str, float] = defaultdict(float)
         held: dict[str, list[Request]] = {}
         for label in sorted((label for label in labels if labels[label] >= NEGLIGIBLE), key=lambda k: -labels[k]):
@@ -33,9 +35,12 @@ class Weighing:
                 held.setdefault(reading, requests)
                 scores[reading] += labels[label] * (self._fit(requests[0]) if self._is_lookup(label) else 1)
             elif self._is_chat(label):
-                scores[SMALL_TALK] += labels[label] * (0.4 if len(self.part.other_words) > 3 else 1)  # it is short
+                is_doubtful = labels[label] < 0.5 and len(self.part.other_words) > 3  # small talk is mostly short
+                scores[SMALL_TALK] += labels[label] * (0.4 if is_doubtful else 1)
+            elif label == DETAILS and not (self.part.mentions or self.after_question):
+                scores[QUESTION] += labels[label] * 0.2  # with no values and nothing to add them to, it tells little
             else:
-                scores[PERSON if label == PERSON else QUESTION] += labels[label]
+                scores[PERSON if label == PERSON and labels[label] > 0.5 else QUESTION] += labels[label]
         total = sum(scores.values())
         return {reading: scores[reading] / total for reading in sorted(scores, key=lambda k: -scores[k])}, held
 
@@ -48,6 +53,11 @@ class Weighing:
 
     def _is_chat(self, label: str) -> bool:
         return label not in (QUESTION, ACTION, PERSON, DETAILS, REVERSE, PLAIN) and not self._is_lookup(label)
+
+    @property
+    def _has_extras(self) -> bool:
+        tools, latest = self.dialogue.tools, self.dialogue.groups[-1:]
+        return any(tools[r.tool].parameters[name].many for group in latest for r in group for name in r.given)
 
     @cached_property
     def _amended(self) -> list[Request]:
@@ -76,6 +86,8 @@ class Weighing:
         if not part.other_words:
             return SURELY
         if not is_lookup and (says("supposing", part.text) or (says("correction", part.text) and not part.is_asking)):
+            return LIKELY
+        if is_chat and any(request not in self.dialogue.groups[-1] for request in self._amended):
             return LIKELY
         return POSSIBLY if is_chat or says("ellipsis", part.text) else HARDLY
 

@@ -23,7 +23,7 @@ RANKING = {"ranking": 2.7, "expected": 4.5, "vagueness": -5.1, "sentence": 1.9, 
 ANSWERING = {"plain": -3.5, "ranking": 3.2, "expected": 7.6, "vagueness": -1.6, "sentence": 1.4, "terms": 2.3}
 PER_LENGTH = 1.2  # the longer the question, the smaller the share of it that any passage can match
 LONG_QUESTION = 12
-ANSWERING_BAR = 8.1
+ANSWERING_BAR = 8.3
 READ_CLOSELY = 7  # passages whose sentences are compared one by one
 STANDS_ALONE = 0.85  # a question answered this surely by itself is no follow-up
 

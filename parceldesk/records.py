@@ -52,7 +52,7 @@ def connect(path: Path) -> sqlite3.Connection:
 
 class Records:
     def __init__(self, home: Path) -> None:
-        home.mkdir(parents=True, exist_ok=True)
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = home / "records.sqlite"
         self._lock = Lock()
         self._connection = connect(path)

@@ -13,7 +13,7 @@ from graph.weighing import Weighing
 CONTACT = re.compile(r"\S@\S+\.\w|(?:\d[ ()-]{0,2}){8}")
 SURE = 0.5
 PLEASANTRIES = ("greeting", "how_are_you", "thanks", "goodbye", "yes", "cannot_say")
-CONTESTED = {False: 0.08, True: 0.33}  # the runner-up's chance, by whether the question leads
+CONTESTED = {False: 0.14, True: 0.33}  # the runner-up's chance, by whether the question leads
 OVERRULING = 0.8  # how surely the documents must answer, to overrule a likelier lookup
 WORTH_ASKING = 0.1  # a reading less likely than this is not put to the model
 
@@ -22,10 +22,10 @@ def understand(turn: Turn, context: Context) -> Json:
     memory = turn.memory
     # A tool may have been removed since the conversation's last turn.
     memory.requests = [kept for group in memory.requests if (kept := [r for r in group if r.tool in context.tools])]
-    if memory.offer == "choice" and (chosen := picked(turn.message, memory.requests[-1])):
+    parts = context.reader.read(turn.message)
+    if memory.offer == "choice" and memory.requests and (chosen := _chosen(parts[0], memory.requests[-1])):
         turn.propose(chosen)
         return {"parts": [{"text": turn.message, "read_as": "a choice between the readings offered"}]}
-    parts = context.reader.read(turn.message)
     if memory.offer == "contact" and CONTACT.search(turn.message) and not any(m.value for m in parts[0].mentions):
         turn.wants_person = turn.left_contact = True
         return {"parts": [{"text": turn.message, "read_as": "a way to reach the customer"}]}
@@ -35,6 +35,12 @@ def understand(turn: Turn, context: Context) -> Json:
         dialogue = Dialogue(context.tools, context.reader, [*memory.requests, made] if made else memory.requests)
         details.append(_take(_with_shared_values(part, parts, context), dialogue, turn))
     return {"parts": details}
+
+
+def _chosen(part: Part, offered: list[Request]) -> list[Request]:
+    if part.mentions or len(part.other_words) > 3:
+        return []
+    return picked(part.text, offered) or [request for request in offered if part.scores.get(request.tool, 0) > 0.3]
 
 
 def _with_shared_values(part: Part, parts: list[Part], context: Context) -> Part:
@@ -61,7 +67,10 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
     (best, score), *_ = ranked = list(scores.items())[:3]
     rivals = {name: p for name, p in ranked if p >= WORTH_ASKING and (name in tools or name == QUESTION)}
     question = Question(part.text, turn.memory.question, part.vector if part.is_verbatim else None)
-    if contest := _contest(scores, held, dialogue):
+    if best == QUESTION and (described := dialogue.reader.described(part)):
+        held = {name: dialogue.request(name, part) for name in described}
+        turn.doubts.append(Doubt(part.text, {QUESTION: 1.0} | dict.fromkeys(described, 0.0), held))
+    elif contest := _contest(part, scores, held, dialogue):
         turn.questions.append(replace(question, otherwise=contest, bar=0.5 if best == QUESTION else OVERRULING))
     elif score < SURE and best in rivals and len(rivals) > 1:
         turn.doubts.append(Doubt(part.text, rivals, held, dialogue.reader.classifier.nearest(part.vector, rivals)))
@@ -86,10 +95,12 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
     return {"text": part.text, "read_as": best, "scores": {name: round(p, 3) for name, p in ranked}, "values": values}
 
 
-def _contest(scores: dict[str, float], held: dict[str, list[Request]], dialogue: Dialogue) -> list[Request]:
+def _contest(part: Part, scores: dict[str, float], held: dict[str, list[Request]], dialogue: Dialogue) -> list[Request]:
     """Between a question and a lookup that would only ask for values, the documents are the best judge."""
     top = list(scores)[:2]
     if QUESTION not in top or len(top) < 2 or scores[top[1]] < CONTESTED[top[0] == QUESTION]:
+        return []
+    if top[0] != QUESTION and len(part.other_words) < 3:  # too few words to be about anything in the documents
         return []
     requests = held.get(top[top[0] == QUESTION], [])
     tools = [dialogue.tools[request.tool] for request in requests]

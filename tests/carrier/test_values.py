@@ -73,7 +73,7 @@ def test_sizes(tariff, text, expected):
         "Friday 22nd January 2027": "01-22", "2027-02-01": "02-01", "21.01.2027": "01-21", "on 1/20": "01-20",
         "on 02/01": "02-01", "I can't come before Saturday": "01-16",
         "will it arrive by Friday": None, "her birthday is on the 20th": None, "31 February": None, "1/2 kg": None,
-        "I may send it": None, "on the 3rd floor": None,
+        "he turns 9 on the 28th, will it be in time": None, "in March": "03-01", "I may send it": None, "on the 3rd floor": None,
     }.items(),
 )  # fmt: skip
 def test_days(text, expected):
@@ -89,6 +89,7 @@ def test_days(text, expected):
         "from nice to rome": "France, Italy", "from Reading to Lyon": "United Kingdom, France", "to Valencia": "Spain",
         "NYC to LA": "United States, United States", "us to canada": "United States, Canada", "to 東京": "Japan",
         "our Spanish warehouse": "Spain", "to Sofia in Madrid": "Spain", "to turkey": "Turkey", "in Ohio": "United States",
+        "to Dublin": "Ireland", "in March": "", "from Manch to B'ham": "United Kingdom, United Kingdom",
         "a nice china vase": "", "some French wine": "", "can you help us": "", "my friend Paris": "",
         "send my mobile to Rome": "Italy", "a frozen turkey": "", "made in China": "", "I was reading about it": "",
     }.items(),

@@ -163,3 +163,19 @@ def test_memory_stays_small_and_a_long_chat_still_declines(chat):
     memory = chat.desk.graph.get_state({"configurable": {"thread_id": chat.thread}}).values["memory"]
     assert len(str(memory)) < 2500
     assert chat("Who composed the Four Seasons?").declined
+
+
+def test_a_way_to_reach_the_customer_goes_on_the_ticket(chat):
+    reply = chat("let me talk to a human", "it's someone@customer.example")
+    (ticket,) = (ticket for ticket in chat.desk.records.tickets() if ticket["id"] == reply.handoff)
+    assert ticket["transcript"][-1]["customer"] == "it's someone@customer.example"
+
+
+def test_a_tracking_number_is_looked_up_beside_any_other_request(chat):
+    reply = chat("TRK123456789 and a price for 9 lb Lyon to Milan")
+    assert [call["tool"] for call in reply.calls] == ["track_package", "quote_shipping"]
+
+
+def test_a_correction_keeps_its_units(chat):
+    arguments = chat.arguments("price for 2 kg, 40x30x20 cm, Lyon to Milan", "it's 3, sorry", "and the box is 9x9x9")
+    assert (arguments["weight"], arguments["size"]) == ("3 kg", "9x9x9 cm")

@@ -31,6 +31,24 @@ def test_the_model_reads_plain_arguments_and_words_the_result(open_chat, model):
     assert (reply.text, reply.model_calls) == ("It is 7 degrees in Oslo.", 2)
 
 
+def test_a_tool_without_examples_is_found_by_its_description(open_chat, model):
+    @tool(render=str)
+    def tide_times(harbour: str):
+        """Get the times of high and low tide at a harbour."""
+        return "High tide is at noon."
+
+    chat = open_chat(tide_times)
+    assert chat("Can I pay with Visa?").sources and not model.prompts
+    model.script = [{"tool": "tide_times", "arguments": [{"harbour": "Dover"}]}]
+    assert chat("Tell me about the tides at Dover").text == "High tide is at noon."
+
+
+@pytest.mark.model
+def test_the_real_model_reads_plain_arguments(open_chat, chat_model):
+    reply = open_chat(thermometer(), using=chat_model)("what's the temperature in Oslo?")
+    assert reply.calls[0]["arguments"]["city"] == "Oslo" and "7" in reply.text
+
+
 def test_a_figure_that_the_result_lacks_is_not_shown(open_chat, model):
     model.script = [calls({"city": "Oslo"}), {"answer": "It is 21 degrees."}]
     assert open_chat(thermometer())("what's the temperature in Oslo?").text == "- Oslo: celsius 7"

@@ -93,8 +93,8 @@ def _build() -> Gazetteer:
             for name in filter(is_distinct, [country["name"], *country.get("altSpellings", ())]):
                 add(name, code, COUNTRY)
     for region in pycountry.subdivisions:
-        if not region.parent_code and region.country_code in countries:
-            familiar = region.country_code in extra["familiar_regions"]
+        if region.country_code in countries:
+            familiar = not region.parent_code and region.country_code in extra["familiar_regions"]
             if familiar or is_distinct(region.name):
                 add(
                     region.name.partition(" [")[0],

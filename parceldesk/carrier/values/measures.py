@@ -102,7 +102,7 @@ def _is_bare_weight(found: re.Match[str], *, expected: bool, held: bool) -> bool
     # "Paris to Rome, 14, price?", but not a postcode, nor the 2 of "Paris 2 Rome"
     is_short = len(re.split("[.,]", number)[0]) <= 2 and not (number == "2" and after.startswith(" _"))
     by_the_route = re.search(r"(?:_,?|\bfor) $", before) and re.match(r" ?(?:$|[,.?]|(?:from |to )?_)", after)
-    corrects = held and (CORRECTED_TO.search(before) or not re.search(r"\w", before))
+    corrects = held and (CORRECTED_TO.search(before) or re.match(r",? not \d", after) or not re.search(r"\w", before))
     return expected or bool(corrects or (is_short and by_the_route))
 
 
@@ -186,7 +186,9 @@ class Weights(Reader):
             corrected = Weight(Weight.parse(str(held)).amount, _unit(named[0], WEIGHT_UNITS))
             yield Mention(self.name, *named.span(), str(corrected))
         for found in BARE_NUMBER.finditer(text):
-            if _is_bare_weight(found, expected=expected, held=bool(held)) and (amount := read_number(found["amount"])):
+            if _is_bare_weight(found, expected=expected or bool(named and not held), held=bool(held)) and (
+                amount := read_number(found["amount"])
+            ):
                 weight = Weight(amount, _unit(named[0], WEIGHT_UNITS) if named else unit)
                 yield Mention(self.name, *found.span(), str(weight), f"I took {found[0]} to mean {weight}.")
 
