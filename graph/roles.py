@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from graph.cues import CUES, WORDS
+from graph.cues import CUES, WORDS, says
 from graph.linear import Linear
 from graph.masking import PLACEHOLDER, Examples, mask, mask_example, tokens
 from graph.values import Mention, Readable
 from knowledge.fitted import fingerprint
+from knowledge.terms import content_words
 
 REFUSED_BEFORE = re.compile(
     rf"(?<!\w)(?:(?:{WORDS['negation']})(?: (?:{WORDS['filler']}))*|{WORDS['replacing']})"
@@ -26,15 +27,20 @@ class Roles:
         self._refusals = Linear.cached(cache / f"refusals-{fit}.npz", lambda: _fit(examples, kinds, roles=False))
 
     def tag(self, text: str, mentions: Sequence[Mention]) -> list[Mention]:
+        masked = mask(text, mentions)
+        # With nothing but values and function words, there is no word that could refuse one.
+        could_refuse = says("negation", text) or bool(content_words(PLACEHOLDER.sub("", masked)))
         return [
             replace(
                 mention,
                 roles=self._labelled(text[: mention.start]) or self._roles.predict(around),
-                rejected="refused" in around
-                or ("kept" not in around and self._refusals.predict(around)["-"] > LEARNED_REFUSAL),
+                rejected="refused" in around or (could_refuse and self._seems_refused(around)),
             )
-            for mention, around in zip(mentions, _surroundings(mask(text, mentions)), strict=True)
+            for mention, around in zip(mentions, _surroundings(masked), strict=True)
         ]
+
+    def _seems_refused(self, around: list[str]) -> bool:
+        return "kept" not in around and self._refusals.predict(around)["-"] > LEARNED_REFUSAL
 
     def _labelled(self, before: str) -> dict[str, float]:
         """A value that comes under an argument's own name, as on a form, is that argument."""

@@ -9,12 +9,13 @@ from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_path
+from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-FOREIGN_CODE_PAGE = re.compile(r"[a-z][³¹¿¾¼±¶][a-zà-ÿ]|[À-ÿ]{5}")  # how Polish or Greek reads as Windows-1252
+FOREIGN_CODE_PAGE = re.compile(
+    r"[a-z][³¹¿¾¼±¶][a-zà-ÿ]|[^\x00-\x7f–—…•]{5}"
+)  # how Polish or Greek reads as Windows-1252
 
 
 class EncodingError(ValueError):
@@ -22,10 +23,13 @@ class EncodingError(ValueError):
 
 
 def encoding_of(path: Path) -> str:
-    match = from_path(path, cp_isolation=ENCODINGS).best()
-    if match is None or (match.encoding == "cp1252" and FOREIGN_CODE_PAGE.search(str(match))):
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
+    encoding = decoded.original_encoding or "utf-8"
+    if not encoding.startswith("utf") and (
+        encoding != "cp1252" or FOREIGN_CODE_PAGE.search(decoded.unicode_markup or "")
+    ):
         raise EncodingError("its letters are in an encoding that can't be told for sure; save it as UTF-8")
-    return match.encoding
+    return encoding
 
 
 def read_text(path: Path) -> str:
@@ -35,7 +39,7 @@ def read_text(path: Path) -> str:
 def read_sheets(path: Path) -> dict[str, Iterator[list[str]]]:
     """Return each visible sheet's rows by its name. A CSV file is one sheet with no name."""
     if path.suffix.lower() not in WORKBOOKS:
-        return {"": _csv_rows(read_text(path))}
+        return {"": _csv_rows(re.sub(r"\Asep=.\n|\0", "", read_text(path)))}
     with CalamineWorkbook.from_path(path) as book:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is instant."""
 
+import io
 import json
 import sys
 from contextlib import closing
@@ -129,6 +130,8 @@ def trace(
 
 
 def main(*arguments: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a document's letters
     try:
         app([*arguments, *sys.argv[1:]], prog_name="parceldesk")
     except OperatorError as error:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -18,6 +19,7 @@ from knowledge.grids import WORKBOOKS, read_sheets
 from parceldesk.errors import OperatorError
 
 AMOUNT = re.compile(r"(?:[^\d\s.,()\-−]{1,4} ?)?(\d[\d.,' ’]*|[.,]\d+)(?: ?[^\d\s.,()\-−%]{1,4})?")
+EXPONENT = re.compile(r"\d(?:\.\d+)?[eE][+-]?0?\d")
 GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 NUMERIC_DAY = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 
@@ -50,7 +52,9 @@ class Table:
         lines = enumerate(self._lines(), 1)
         header = self._header(cells for _, cells in lines)
         for number, cells in lines:
-            row = Row(self, number, dict(zip(header, cells, strict=False)))
+            row = Row(
+                self, number, dict(zip(header, (unicodedata.normalize("NFKC", cell) for cell in cells), strict=False))
+            )
             if any(cells[len(header) :]):
                 raise row.fault("it has more cells than the header; put quotes around a cell that holds the separator")
             if any(cells):
@@ -120,10 +124,14 @@ class Row:
         return self.number(column)
 
     def _sign(self, column: str) -> str:
-        return re.sub(r"[\d\s.,'’-]", "", self.text(column))
+        """The unit or currency written beside a number."""
+        cell = self.text(column)
+        return re.sub(r"[\d\s.,'’]", "", cell) if AMOUNT.fullmatch(cell) else ""
 
     def number(self, column: str, *, whole_units: bool = False) -> Decimal:
         cell = self.text(column)
+        if EXPONENT.fullmatch(cell):
+            return Decimal(f"{Decimal(cell):f}")
         if not (amount := AMOUNT.fullmatch(cell)):
             raise self.fault(f"{column} is {cell!r}; write a number that is not negative")
         digits = re.sub(r"[' ’]", "", amount[1])

@@ -23,8 +23,18 @@ def read(path: Path) -> Pages:
 
 def _blocks(name: str, rows: Rows) -> Iterator[str]:
     """A row with one cell is a title or a note. The first is the heading, and those above a table lead into it."""
+    used = [n for n in range(max(map(len, rows), default=0)) if any(n < len(row) and row[n] for row in rows)]
+    rows = [[row[n] if n < len(row) else "" for n in used] for row in rows]
     runs = [(width, list(run)) for width, run in groupby(rows, key=lambda row: min(2, sum(map(bool, row))))]
-    runs = [(width, run) for width, run in runs if width]
+    for n in reversed(range(len(runs))):  # an empty row ends a table only where another's header follows
+        if not runs[n][0]:
+            del runs[n]
+            if (
+                0 < n < len(runs)
+                and runs[n - 1][0] == runs[n][0]
+                and not (runs[n][0] == 2 and _names_columns(runs[n][1]))
+            ):
+                runs[n - 1][1].extend(runs.pop(n)[1])
     heading = "" if re.fullmatch(r"(?i)sheet ?\d*", name) else name
     if runs and runs[0][0] == 1 and len(runs) > 1:
         heading = "".join(runs[0][1].pop(0))

@@ -15,7 +15,7 @@ FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n|[ -].*\n)+---\n")
 
 
 def read(path: Path) -> Pages:
-    text = TextLoader(path, encoding_of(path)).load()[0].page_content.removeprefix("\ufeff")
+    text = TextLoader(path, encoding_of(path)).load()[0].page_content.removeprefix("\ufeff").replace("\xa0", " ")
     if "\0" in text:
         raise DocumentError("it is not a text file; give it the ending of its real format")
     text = re.sub(r"(?m)^([ \t]*)[•◦▪–]\s+", r"\1- ", FRONT_MATTER.sub("", text))

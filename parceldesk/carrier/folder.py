@@ -61,6 +61,7 @@ def read_company(folder: Path) -> Company:
             f"{path} is not valid TOML: {error}. Mend that line; text with a backslash needs single quotes."
         ) from None
     rules = {
+        "name and contact must not be empty": bool(company.name.strip() and company.contact.strip()),
         "currency must be a code such as EUR": is_currency(company.currency),
         "timezone must be a name such as Europe/Paris": company.timezone in available_timezones(),
         "max_weight and volumetric_divisor must be above zero": min(company.max_weight, company.volumetric_divisor) > 0,
@@ -95,6 +96,8 @@ def read_tariff(folder: Path) -> Tariff:
         )
         for row in _unique(table, "origin", "destination")
     )
+    if not routes:
+        raise OperatorError(f"{table.path} has no routes. Add one under the header.")
     _check_spelling(table.path, list(spellings.values()))
     depots = defaultdict(list)
     for row in Table.named(folder, "cities", ["country", "city"]):

@@ -221,3 +221,8 @@ def test_plain_text_is_not_markdown_and_a_foreign_code_page_is_refused(tmp_path)
     assert written(tmp_path / "a.txt", text) == [("A", text)]
     with pytest.raises(DocumentError, match="save it as UTF-8"):
         written(tmp_path / "b.txt", "Przesyłka będzie czekać pięć dni.", "cp1250")
+
+
+def test_a_few_words_of_another_script_do_not_change_the_encoding(tmp_path):
+    text = "Write the address in English, not as 滨窘蒋掇."
+    assert written(tmp_path / "a.md", text) == [("A", text)]
