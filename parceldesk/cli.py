@@ -2,6 +2,7 @@
 
 import io
 import json
+import sqlite3
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -136,5 +137,5 @@ def main(*arguments: str) -> None:
         app([*arguments, *sys.argv[1:]], prog_name="parceldesk")
     except OperatorError as error:
         sys.exit(f"Error: {error}")
-    except OSError as error:  # a folder that can't be written, a full disk, an Ollama that went away
-        sys.exit(f"Error: {error}. Mend that and run again; nothing stored was changed.")
+    except (OSError, sqlite3.Error) as error:
+        sys.exit(f"Error: {error}. Check that the disk has room and that Parceldesk's folders can be written.")

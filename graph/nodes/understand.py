@@ -8,6 +8,7 @@ from graph.cues import says
 from graph.dialogue import Dialogue, picked
 from graph.reading import ACTION, PERSON, QUESTION, Part
 from graph.state import Doubt, Json, Question, Request, Turn
+from graph.tool import Tool
 from graph.weighing import Weighing
 
 CONTACT = re.compile(r"\S@\S+\.\w|(?:\d[ ()-]{0,2}){8}")
@@ -49,7 +50,7 @@ def _with_shared_values(part: Part, parts: list[Part], context: Context) -> Part
     if not tool or any(p.key for m in part.mentions for p in tool.taking(m.kind)):
         return part
     # Values before it that a lookup took are handed on by the dialogue.
-    others = (o for o in parts if o is not part and (o.start > part.start or not _takes_values(o, context)))
+    others = (o for o in parts if o is not part and (o.start > part.start or _leaves_values(o, tool, context)))
     source = next((other for other in others if any(tool.taking(m.kind) for m in other.mentions)), None)
     if not source or says("another", source.text) or (source.label == QUESTION and len(source.mentions) < 2):
         return part
@@ -57,8 +58,10 @@ def _with_shared_values(part: Part, parts: list[Part], context: Context) -> Part
     return replace(part, mentions=sorted([*part.mentions, *shared], key=lambda mention: mention.start))
 
 
-def _takes_values(part: Part, context: Context) -> bool:
-    return part.label in context.tools and bool(context.tools[part.label].parameters)
+def _leaves_values(part: Part, tool: Tool, context: Context) -> bool:
+    """Whether an earlier part holds values for this tool that its own request has no use for."""
+    own = context.tools.get(part.label)
+    return any(tool.taking(m.kind) and not (own and own.taking(m.kind)) for m in part.mentions)
 
 
 def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:

@@ -28,6 +28,19 @@ UNFINISHED = "download-unfinished"
 @contextmanager
 def running_ollama(host: str | None, cache: Path) -> Iterator[str]:
     """Yield the address of the Ollama that was named, is running, or could be started."""
+    with _found_or_started(host, cache) as address:
+        try:
+            yield address
+        except (ConnectionError, httpx.HTTPError, ollama.ResponseError) as error:
+            if isinstance(error, BrokenPipeError):  # our own output was closed
+                raise
+            raise OperatorError(
+                f"Ollama at {address} failed: {error}\nCheck that it is running, then run again."
+            ) from error
+
+
+@contextmanager
+def _found_or_started(host: str | None, cache: Path) -> Iterator[str]:
     if host:
         if not answers(host):
             raise OperatorError(

@@ -109,10 +109,11 @@ def _build() -> Gazetteer:
         weight = max(city["population"], 3 * LARGE_CITY if capital else 0)
         if weight < LARGE_CITY and words.get(fold(city["name"]), 0) > 40 * ORDINARY_COUNT:
             continue  # Of, To and Most are towns
+        add(re.sub(r"^(?:Sankt|Sint) ", "St ", city["name"]), code, weight)
         add(city["name"], code, weight, known=weight >= 2 * LARGE_CITY)
         if weight >= 2 * LARGE_CITY and is_distinct(short := re.split("-| am | de | upon ", city["name"])[0]):
             add(short, code, weight // 4)
-        if weight >= LARGE_CITY:
+        if weight >= LARGE_CITY // 2:
             for name in filter(is_distinct, city["alternatenames"]):
                 if not name.islower() and not name.isupper():  # those are transliterations and airport codes
                     add(name, code, weight // 20)

@@ -16,7 +16,7 @@ COMMON_COUNT = 150_000  # a word this frequent, alone, is just the word: "nice"
 ARROW = r"(?:\bto\b|\b2\b|-+>?|–|=?>|→)"
 DIRECTS = re.compile(
     rf"(?i)(?:\b(?:from|frm|form|in|into|near|ex|between|reach|out of|leaving|origin|destination|dest)\b"
-    rf"|{ARROW}):? *(?:the )?$"
+    rf"|{ARROW}):? *(?:the |\d{{4,5}} )?$"
 )
 SUGGESTS = re.compile(r"(?i)\b(?:for|about|not|is|meant?|or|and|the|it'?s|make it) $")
 LEADS_ON = re.compile(rf"(?i) *{ARROW}")
@@ -41,6 +41,7 @@ SITE_AFTER, SITE_BEFORE = re.compile(rf"(?i) (?:\w+ )??{SITES}\b"), re.compile(r
 GOODS_ORIGIN = re.compile(
     r"(?i)\b(?:made|grown|manufactured|produced|born) in (?:the )?$|\b(?:bottles?|cases?|jars?|sets?) of $"
 )
+DESCRIBED_BY = re.compile(r"(?i)\b(?:(?<!out )of|an?|some) $")
 US_AS_PRONOUN = re.compile(r"(?i)\b(?:for|help|tell|give|let|cost|charge|with|to|of|between) $")
 
 
@@ -87,7 +88,7 @@ class Places(Reader):
             + (led and bool(PHRASE_ENDS.match(after))) * (1 if directed else 2 if candidate.weight >= DEPOT else 1)
             + (capital and (led or journey or candidate.weight >= DEPOT or bool(SITE_AFTER.match(after))))
             + 3 * (others == 0 and not common)
-            + (others == 1 and not common)
+            + (others <= 3 and not common and (others == 1 or bool(re.search(r"\d", before + after))))
             + 2 * (paired and candidate.weight >= DEPOT and not common)
             + (capital and candidate.doubt is Doubt.OWN_WORD and len(written) > 3)
         )
@@ -113,7 +114,14 @@ def _is_something_else(text: str, candidate: Candidate) -> bool:
     is_person = (PERSON.search(before) and not LEADS_ON.match(after)) or (
         ACTS.match(after) and not DIRECTS.search(before)
     )
-    return bool(is_person or GOODS_ORIGIN.search(before))
+    # "brazil nuts", "4 kg of china plates": the name describes the goods.
+    describes = (
+        DESCRIBED_BY.search(before)
+        and not PHRASE_ENDS.match(after)
+        and not SITE_AFTER.match(after)
+        and re.match(r" [a-z]", after)
+    )
+    return bool(is_person or describes or GOODS_ORIGIN.search(before))
 
 
 def _qualified(text: str, candidates: list[Candidate]) -> list[Candidate]:
