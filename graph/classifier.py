@@ -1,5 +1,6 @@
 """What a message asks for, learned from example requests."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -38,11 +39,20 @@ class Classifier:
 
     def classify(self, texts: Sequence[str]) -> list[tuple[dict[str, float], Vectors]]:
         """Score masked texts against every label, for one call to the embedder."""
+        texts = [re.sub(r"[A-Za-z]{5,}", self._unswapped, text) for text in texts]
         vectors = self._embedder.embed([self._spoken(text) for text in texts])
         return [
             (self._requests.predict(_wording(text), vector * EMBEDDING_WEIGHT), vector)
             for text, vector in zip(texts, vectors, strict=True)
         ]
+
+    def _unswapped(self, found: re.Match[str]) -> str:
+        """Mend two swapped letters, the commonest typo: an embedder makes nothing of "trakcing"."""
+        word, known = found[0].lower(), self._requests.features
+        if word in known:
+            return found[0]
+        swaps = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(1, len(word) - 1))
+        return next((swap for swap in swaps if swap in known), found[0])
 
     def knows(self, label: str) -> bool:
         return label in self._examples

@@ -17,6 +17,7 @@ REFUSED_BEFORE = re.compile(
     r"(?: \{\w+\} (?:or|nor|and))* $"
 )
 REFUSED_AROUND = re.compile(WORDS["refused_around"])
+OWNER = re.compile(r"(?i)\b(?:my|our|your|their|his|her) (?=\{)")  # "to our Polish branch" is "to Poland"
 LEARNED_REFUSAL = 0.7  # grammar catches the plain refusals, so the model must be sure of the others
 
 
@@ -70,7 +71,7 @@ def _by_grammar(before: str, after: str) -> str:
 
 def _surroundings(masked: str) -> Iterator[list[str]]:
     """Describe each placeholder by the words around it."""
-    words = [token for token in tokens(masked) if token not in ("the", "a", "an")]
+    words = [token for token in tokens(OWNER.sub("", masked)) if token not in ("the", "a", "an")]
     story = [cue for cue in ("inbound", "outbound") if CUES[cue].search(" ".join(words))] or ["untold"]
     story += [f"{word}{n}" for word in story for n in range(3)]  # repeated, to weigh as much as the nearby words
     for at, token in enumerate(words):

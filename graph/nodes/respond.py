@@ -120,7 +120,9 @@ def _answer(answer: Answer, turn: Turn, context: Context, detail: Json) -> Block
     titles = dict.fromkeys(escape(quote.passages[0].title or quote.passages[0].file) for quote in answer.quotes)
     credit = WORDINGS["source"].format(sources="; ".join(titles))
     return Block(
-        text=f"{body}\n\n*{credit}*", card="answer", data={"body": body, "sources": [q.source for q in answer.quotes]}
+        text=f"{body}\n\n*{credit}*",
+        card="answer",
+        data={"body": body.replace("  \n", "\n\n"), "sources": [q.source for q in answer.quotes]},
     )
 
 

@@ -53,6 +53,7 @@ def test_changes(chat, messages, change):
         "I'm in Lyon and my cousin is in Milan. What's the postage on 9 lb?",
         "I live in Milan and a shop in Lyon is sending me 9 lb. What will it cost?",
         "Lyon-Milan 9lb cost, no express",
+        "what do you charge for 9 lb from our French factory to our Italian office",
     ],
 )
 def test_the_ends_in_any_order(chat, message):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from graph.values import Mention, Reader
 from parceldesk.carrier.tariff import Tariff
 from parceldesk.carrier.values.days import MONTH
-from parceldesk.carrier.values.gazetteer import COUNTRY, REGION, Gazetteer
+from parceldesk.carrier.values.gazetteer import COUNTRY, LARGE_CITY, REGION, Gazetteer
 from parceldesk.carrier.values.place_names import DEPOT, Candidate, Doubt, PlaceNames
 
 SERVED_WEIGHT = 4  # a served country's town is likelier meant than a somewhat bigger namesake elsewhere
@@ -100,7 +100,8 @@ def _likeliest(weights: dict[str, int], served: Collection[str]) -> str:
             return weights[code]
         # Georgia is the state, to a carrier that serves the one and not the other.
         is_state = code == "US" and weights[code] == REGION and max(weights.values()) == COUNTRY
-        return COUNTRY + 1 if is_state else weights[code] * SERVED_WEIGHT
+        is_namesake = code == "US" and weights[code] < LARGE_CITY  # most such towns are named after a better-known one
+        return COUNTRY + 1 if is_state else weights[code] * (1 if is_namesake else SERVED_WEIGHT)
 
     return max(weights, key=weight)
 
