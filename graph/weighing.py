@@ -9,7 +9,7 @@ from graph.dialogue import Dialogue
 from graph.reading import ACTION, DETAILS, PERSON, QUESTION, Part
 from graph.state import Request
 
-REVERSE, PLAIN, SMALL_TALK = "reverse", "plain", "small_talk"
+REVERSE, PLAIN, SMALL_TALK, UNCLEAR = "reverse", "plain", "small_talk", "unclear"
 NEGLIGIBLE = 0.01
 # What is added to the chance that a message only gives values for the request under way.
 SURELY, LIKELY, POSSIBLY, HARDLY = 2.0, 1.0, 0.3, 0.05
@@ -46,7 +46,11 @@ class Weighing:
 
     @property
     def small_talk(self) -> str:
-        return max(filter(self._is_chat, self.part.scores), key=self.part.scores.__getitem__)
+        """A pleasantry in the wrong place is worse than owning up to not following."""
+        acts = {label: score for label, score in self.part.scores.items() if self._is_chat(label)}
+        act = max(acts, key=acts.__getitem__)
+        is_guess = sum(acts.values()) < 0.7 and acts[act] < 0.55
+        return UNCLEAR if is_guess and self.part.other_words else act
 
     def _is_lookup(self, label: str) -> bool:
         return set(label.split("+")) <= self.dialogue.tools.keys()
@@ -108,7 +112,11 @@ class Weighing:
             return 10 if is_whole and self._is_lookup(part.label) and says("pronoun", part.text) else 1
         if all(key in given and given[key][0].words in part.text for key in tool.keys):
             return 8 if len(tool.parameters) == 1 or (is_whole and len(given) > 2) else 2
-        return 1
+        return (
+            0.45 ** min(self.dialogue.reader.classifier.strangers(tool.name, part.other_words), 2)
+            if len(given) == 1
+            else 1
+        )
 
     def _requests(self, label: str) -> list[Request]:
         part, dialogue = self.part, self.dialogue
@@ -132,7 +140,7 @@ class Weighing:
         tools = self.dialogue.tools.values()
         fitting = [tool for tool in tools if any(p.required or p.key for kind in kinds for p in tool.taking(kind))]
         follows_up = self.after_question and says("ellipsis", part.text) and len(part.mentions) == 1
-        asks_something_else = part.is_asking and len(part.other_words) > 2 and len(part.mentions) < 3
+        asks_something_else = part.is_asking and len(part.other_words) >= 2 * len(part.mentions) - 1
         if follows_up or asks_something_else:  # then only a value that is a whole request, as a tracking number is
             fitting = [tool for tool in fitting if len(tool.parameters) == 1]
         if not fitting:

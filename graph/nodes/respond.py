@@ -34,7 +34,7 @@ def respond(turn: Turn, context: Context) -> Json:
         blocks.append(_say("decline", context))
     blocks += _asks(turn, context)
 
-    failed = bool(unanswered) or any(result.error for result in turn.results)
+    failed = bool(unanswered) or "unclear" in turn.remarks or any(result.error for result in turn.results)
     empty_handed = bool(turn.results) and all(result.value is None for result in turn.results)
     turn.memory.failures = turn.memory.failures + 1 if failed or turn.stalled or _asked_again(turn) else 0
     offer = (

@@ -13,7 +13,6 @@ from graph.weighing import Weighing
 
 CONTACT = re.compile(r"\S@\S+\.\w|(?:\d[ ()-]{0,2}){8}")
 SURE = 0.5
-PLEASANTRIES = ("greeting", "how_are_you", "thanks", "goodbye", "yes", "cannot_say")
 CONTESTED = {False: 0.14, True: 0.33}  # the runner-up's chance, by whether the question leads
 OVERRULING = 0.8  # how surely the documents must answer, to overrule a likelier lookup
 WORTH_ASKING = 0.1  # a reading less likely than this is not put to the model
@@ -121,7 +120,5 @@ def _chat(act: str, part: Part, dialogue: Dialogue, turn: Turn) -> None:
     else:
         if act == "cancel":
             turn.memory.requests = []
-        if part.scores[act] < 0.45 and part.other_words and act in PLEASANTRIES:
-            act = "unclear"  # a pleasantry in the wrong place is worse than asking
         turn.stalled = act == "upset"
         turn.remarks.append(act)

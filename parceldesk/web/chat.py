@@ -58,7 +58,7 @@ def _page(site: Site) -> None:
         for turn in turns:
             st.html(draw_turn(turn, latest=turn is turns[-1]))
         if pending and waiting:
-            _show_progress(pending)
+            _show_progress(pending, site)
         elif pending:
             _show_refusal(pending)
     if not turns and not pending:
@@ -69,14 +69,20 @@ def _start_again(site: Site, visitor: str) -> None:
     site.desk.records.start_thread(visitor)
 
 
-def _show_progress(pending: Pending) -> None:
+def _show_progress(pending: Pending, site: Site) -> None:
     place = st.empty()
     while not pending.reply.done():
         place.html(
             draw("working", message=pending.message[:MAX_MESSAGE], doing=PROGRESS[pending.step], text=pending.text)
         )
         wait([pending.reply], 0.25)
-    st.rerun()
+    # Drawn in place: running the page again would take the keyboard's focus from the input.
+    turn = None if pending.reply.exception() else site.desk.records.turn(pending.reply.result().trace)
+    if turn:
+        place.html(draw_turn(turn, latest=True))
+    else:
+        place.empty()
+        _show_refusal(pending)
 
 
 def _show_refusal(pending: Pending) -> None:

@@ -116,6 +116,14 @@ def test_a_slow_turn_shows_progress_and_survives_a_reload(browser, address, sett
         expect(page.locator(".pd-working")).to_be_visible()
     expect(page.locator(".pd-badge")).to_have_text("In Transit")
 
+    with closing(sqlite3.connect(settings.home / "checkpoints.sqlite")) as blocker:
+        blocker.execute("BEGIN IMMEDIATE")
+        page.get_by_role("textbox").fill("thanks")
+        page.keyboard.press("Enter")
+        expect(page.locator(".pd-working")).to_be_visible()
+    expect(page.get_by_text("You're welcome")).to_be_visible()
+    expect(page.get_by_role("textbox")).to_be_focused()
+
 
 def test_streamlit_run_serves_the_same_page_on_loopback_only(browser, serving):
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless", "true", "--server.port"]
