@@ -37,7 +37,7 @@ class Parameter:
 
     @property
     def reader(self) -> Readable | None:
-        # Cheaper than an isinstance check against the protocol, which this path would run all the time.
+        """The kind, where code can find its values."""
         return self.kind if hasattr(self.kind, "find") else None  # type: ignore[return-value]
 
 

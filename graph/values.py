@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol
 
 from text_to_num import alpha2digit
 
@@ -43,7 +43,6 @@ class Kind(Protocol):
     def show(self, value: Value) -> str: ...
 
 
-@runtime_checkable
 class Readable(Kind, Protocol):
     """A type that code finds in a message, so that no model is needed for it."""
 

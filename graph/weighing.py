@@ -102,9 +102,7 @@ class Weighing:
         if not tool.keys:
             return 1
         if not any(key in given for key in tool.keys):
-            # With no value to show for it, each word that its examples never use suggests another subject.
-            strangers = self.dialogue.reader.classifier.strangers(tool.name, part.other_words)
-            return (0.3 if self.after_question and len(tool.keys) > 1 else 1) * 0.45 ** min(strangers, 2)
+            return (0.3 if self.after_question and len(tool.keys) > 1 else 1) * self._familiarity(tool.name)
         own = [m for m in part.mentions if tool.taking(m.kind)]
         if (
             not own and len(part.mentions) < 2
@@ -112,11 +110,11 @@ class Weighing:
             return 10 if is_whole and self._is_lookup(part.label) and says("pronoun", part.text) else 1
         if all(key in given and given[key][0].words in part.text for key in tool.keys):
             return 8 if len(tool.parameters) == 1 or (is_whole and len(given) > 2) else 2
-        return (
-            0.45 ** min(self.dialogue.reader.classifier.strangers(tool.name, part.other_words), 2)
-            if len(given) == 1
-            else 1
-        )
+        return self._familiarity(tool.name) if len(given) == 1 else 1
+
+    def _familiarity(self, tool: str) -> float:
+        """With few values to show for a lookup, each word that its examples never use suggests another subject."""
+        return 0.45 ** min(self.dialogue.reader.classifier.strangers(tool, self.part.other_words), 2)
 
     def _requests(self, label: str) -> list[Request]:
         part, dialogue = self.part, self.dialogue

@@ -13,7 +13,8 @@ from graph.weighing import Weighing
 
 CONTACT = re.compile(r"\S@\S+\.\w|(?:\d[ ()-]{0,2}){8}")
 SURE = 0.5
-CONTESTED = {False: 0.14, True: 0.33}  # the runner-up's chance, by whether the question leads
+# The chance that a runner-up needs, to contest the likeliest reading.
+QUESTION_CONTESTS, LOOKUP_CONTESTS = 0.14, 0.33
 OVERRULING = 0.8  # how surely the documents must answer, to overrule a likelier lookup
 WORTH_ASKING = 0.1  # a reading less likely than this is not put to the model
 
@@ -99,16 +100,19 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
 
 def _contest(part: Part, scores: dict[str, float], held: dict[str, list[Request]], dialogue: Dialogue) -> list[Request]:
     """Between a question and a lookup that would only ask for values, the documents are the best judge."""
-    top = list(scores)[:2]
-    if QUESTION not in top or len(top) < 2 or scores[top[1]] < CONTESTED[top[0] == QUESTION]:
+    if len(scores) < 2:
         return []
-    if top[0] != QUESTION and len(part.other_words) < 3:  # too few words to be about anything in the documents
+    best, runner_up, *_ = scores
+    if best == QUESTION and scores[runner_up] >= LOOKUP_CONTESTS:
+        requests = held.get(runner_up, [])
+    # With fewer words than this, it can't be about anything in the documents.
+    elif runner_up == QUESTION and scores[runner_up] >= QUESTION_CONTESTS and len(part.other_words) >= 3:
+        requests = held.get(best, [])
+    else:
         return []
-    requests = held.get(top[top[0] == QUESTION], [])
-    tools = [dialogue.tools[request.tool] for request in requests]
-    return (
-        requests if all(t.missing(r.given) and not t.needs_model for t, r in zip(tools, requests, strict=True)) else []
-    )
+    tools = dialogue.tools
+    only_asks = all(tools[r.tool].missing(r.given) and not tools[r.tool].needs_model for r in requests)
+    return requests if only_asks else []
 
 
 def _chat(act: str, part: Part, dialogue: Dialogue, turn: Turn) -> None:
