@@ -2,19 +2,15 @@
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
 
+from bench import PROGRAM, workbench
 from score import Company, Json, judge_turn, play, summarise
 
-from parceldesk.ollama.models import CHAT, EMBED, Models
-from parceldesk.ollama.server import running_ollama
-from parceldesk.settings import read_settings
-
 HERE = Path(__file__).parent
-PRODUCT = [str(Path(sys.executable).with_name("parceldesk")), "chat", "--json"]
+PRODUCT = [PROGRAM, "chat", "--json"]
 PEER = [sys.executable, str(HERE / "plain_agent.py")]
 
 
@@ -50,11 +46,7 @@ def main() -> None:
     parser.add_argument("--log", type=Path, help="write Parceldesk's judged turns here")
     args = parser.parse_args()
     cases = [json.loads(line) for line in args.cases.read_text("utf-8").splitlines()]
-    settings = read_settings()
-    with running_ollama(settings.ollama_host, settings.cache) as host:
-        os.environ["OLLAMA_HOST"] = host
-        for choice in (CHAT, EMBED):
-            Models(host, settings.cache).provide(os.environ.setdefault(choice.variable, choice.substitute), choice)
+    with workbench():
         turns = scored(cases, PRODUCT, args.company)
         if args.log:
             args.log.write_text("".join(json.dumps(turn) + "\n" for turn in turns), "utf-8")

@@ -15,7 +15,6 @@ from knowledge.fitted import cached_arrays, fingerprint
 from knowledge.terms import stem, terms
 
 EMBEDDING_WEIGHT = 0.8  # against the words' weight of one; chosen on held-out examples
-NEAREST_TOOLS = 3
 SHOWN_TO_MODEL = 2  # without examples, a small model chooses worse than the classifier does
 
 
@@ -31,7 +30,6 @@ class Classifier:
         progress: Progress = silent,
     ) -> None:
         self._kinds, self._embedder, self._cache, self._examples = kinds, embedder, cache, examples
-        self._described: tuple[Vectors, Vectors] | None = None
         self._vocabulary: dict[str, set[str]] = {}
         self._stand_ins = {kind.name: kind.stand_in for kind in kinds.values()}
         fit = fingerprint(examples, embedder.identity, self._stand_ins, Path(__file__))
@@ -57,17 +55,14 @@ class Classifier:
     def knows(self, label: str) -> bool:
         return label in self._examples
 
-    def described(self, vector: Vectors, descriptions: Mapping[str, str], background: str) -> list[str]:
-        """Return the descriptions that are nearer to a message than to nearly all of a label's examples."""
-        if self._described is None:
-            own = self._vectors(list(descriptions.values()), silent)
-            self._described = own, np.quantile(self._label_vectors(background) @ own.T, 0.997, axis=0)
-        own, usual = self._described
-        margins = dict(zip(descriptions, own @ vector - usual, strict=True))
-        return sorted((name for name in margins if margins[name] > 0), key=lambda name: -margins[name])[:NEAREST_TOOLS]
+    def example_texts(self) -> list[str]:
+        return [line for lines in self._examples.values() for line in lines]
+
+    def example_vectors(self) -> Vectors:
+        return np.vstack([self._label_vectors(label) for label in self._examples])
 
     def _label_vectors(self, label: str) -> Vectors:
-        return self._vectors([mask_example(line, self._kinds) for line in self._examples[label]], silent)
+        return self.vectors([mask_example(line, self._kinds) for line in self._examples[label]])
 
     def strangers(self, label: str, words: Iterable[str]) -> int:
         """Count the words that none of a label's examples uses."""
@@ -94,13 +89,13 @@ class Classifier:
         total = sum(map(len, examples.values()))
         for label, lines in examples.items():
             masked = [mask_example(line, self._kinds) for line in lines]
-            vectors.append(self._vectors(masked, after(len(texts), total, progress)))
+            vectors.append(self.vectors(masked, after(len(texts), total, progress)))
             texts += masked
             labels += [label] * len(lines)
         return Linear.fit([_wording(text) for text in texts], labels, np.vstack(vectors) * EMBEDDING_WEIGHT, 40)
 
-    def _vectors(self, masked: Sequence[str], progress: Progress) -> Vectors:
-        """Embed one label's examples. Each label is cached apart, so a new tool embeds only its own."""
+    def vectors(self, masked: Sequence[str], progress: Progress = silent) -> Vectors:
+        """Embed one label's or tool's examples. Each is cached apart, so a change embeds only its own."""
         texts = [self._spoken(text) for text in masked]
         path = self._cache / f"examples-{fingerprint(texts, self._embedder.identity)}.npz"
         return cached_arrays(path, lambda: {"vectors": self._embedder.embed(texts, progress)})["vectors"]

@@ -21,5 +21,5 @@ class Context:
     tools: Mapping[str, Tool]
     reader: MessageReader
     model: BaseChatModel
-    search: Search
+    search: Search | None = None
     style: Style = "quoted"

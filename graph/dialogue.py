@@ -39,6 +39,8 @@ class Dialogue:
             requests = []
             for prior in picked(part.text, group) or [request for request in group if request.asked] or group:
                 tool = self._tool_for(prior, part)
+                if not (tool.read_only or prior.asked):  # a bare value never repeats a change
+                    continue
                 read = self._with_guesses(tool, part, [prior], answering=True)
                 kinds = {mention.kind for mention in read.mentions}
                 if any(tool.taking(kind) for kind in kinds):

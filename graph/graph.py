@@ -26,7 +26,7 @@ NODES: dict[Node, list[str]] = {
     plan: ["guard", "retrieve", "respond"],
     guard: ["tools", "retrieve", "respond"],
     tools: ["plan", "retrieve", "respond"],
-    retrieve: ["guard", "respond"],
+    retrieve: ["plan", "guard", "respond"],
     respond: [],
 }
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from graph.state import Given, Request
-from graph.tool import Parameter, Tool
+from graph.tool import Parameter, Tool, spoken
+from graph.values import Text
 from graph.wording import WORDINGS
+from knowledge.terms import terms
 
 PLACEHOLDER = re.compile(
     r"\W*|unknown|none|null|nil|n/?a|tbd|undefined|string|not (?:given|provided|specified|known)|unspecified"
@@ -42,6 +44,8 @@ def check(tool: Tool, proposed: object, held: Request | None, evidence: Evidence
         if name in arguments and (parameter.required or name in tool.one_of or not is_empty(arguments[name])):
             try:
                 proposal = _checked(parameter, arguments[name], own, evidence)
+                if any(given.words == INFERRED and _is_baseless(given, tool, evidence) for given in proposal):
+                    raise ValueError("was inferred from nothing that the customer said")
                 values = own if parameter.reader and own else proposal
             except ValueError as fault:
                 verdict.faults.append(f"{name} {fault}")
@@ -58,8 +62,14 @@ def is_empty(value: object) -> bool:
 
 
 def _holds(given: Given, evidence: Evidence) -> bool:
-    spoken = given.words in (DEFAULT, RESULT, INFERRED) or any(given.words in message for message in evidence.said)
-    return spoken and bool(given.words) and not is_empty(given.value)
+    was_said = given.words in (DEFAULT, RESULT, INFERRED) or any(given.words in message for message in evidence.said)
+    return was_said and bool(given.words) and not is_empty(given.value)
+
+
+def _is_baseless(given: Given, tool: Tool, evidence: Evidence) -> bool:
+    """With nothing to go on, a model copies an example or makes something up."""
+    clues = set(terms(evidence.said[-1])) - set(terms(f"{spoken(tool.name)} {tool.description}"))
+    return not clues or bool(Text().locate(given.value, "\n".join(tool.examples)))
 
 
 def _checked(parameter: Parameter, proposed: object, own: list[Given], evidence: Evidence) -> list[Given]:

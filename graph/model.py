@@ -39,11 +39,18 @@ class Exchange:
             return None
 
 
-def ask_model(model: BaseChatModel, template: str, schema: dict[str, Any], **values: object) -> Exchange:
+def ask_model(model: BaseChatModel, exchange: Exchange, schema: dict[str, Any]) -> Exchange:
     """Get JSON in the schema's shape."""
-    exchange = Exchange.of(template, **values)
-    deque(stream_model(model, exchange, format=schema), 0)
+    deque(stream_model(model, exchange, **_constrained(model, schema)), 0)
     return exchange
+
+
+def _constrained(model: BaseChatModel, schema: dict[str, Any]) -> dict[str, Any]:
+    if "format" in type(model).model_fields:
+        return {"format": schema}
+    return {
+        "extra_body": {"response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}}
+    }
 
 
 def stream_model(model: BaseChatModel, exchange: Exchange, **options: Any) -> Iterator[str]:

@@ -11,7 +11,8 @@ from graph.classifier import Classifier
 from graph.cues import WORDS, says
 from graph.masking import mask, read_examples
 from graph.roles import Roles
-from graph.tool import Tool
+from graph.shortlist import Shortlist, fit
+from graph.tool import Tool, spoken
 from graph.values import Mention, Readable, Value
 from knowledge.embedder import Embedder, Progress, Vectors, silent
 from knowledge.terms import content_words
@@ -64,19 +65,22 @@ class MessageReader:
     def __init__(
         self, kinds: Sequence[Readable], tools: Collection[Tool], classifier: Classifier, roles: Roles
     ) -> None:
-        self._kinds, self._tools, self.classifier, self._roles = kinds, {tool.name for tool in tools}, classifier, roles
-        self._descriptions = {t.name: t.description for t in tools if not classifier.knows(t.name)}
+        self._kinds, self.classifier, self._roles = kinds, classifier, roles
+        self._tools = {tool.name for tool in tools if classifier.knows(tool.name)}
         # A value of one of these kinds is a whole request, as a tracking number is.
         self._whole = {
             p.reader.name: tool.name
             for tool in tools
-            if len(tool.parameters) == 1
+            if len(tool.parameters) == 1 and tool.name in self._tools
             for p in tool.parameters.values()
             if p.reader
         }
+        self._added = [tool for tool in tools if tool.name not in self._tools]
+        texts = {tool.name: self._texts(tool) for tool in self._added}
+        self._shortlist = Shortlist(texts, self._whole, classifier) if texts else None
 
     def read(self, message: str) -> list[Part]:
-        found = self._tagged(message, (mention for kind in self._kinds for mention in kind.find(message)))
+        found = self._values(message)
         spans = _clauses(message, found, self._whole)
         spans = [(0, len(message)), *spans] if 1 < len(spans) <= MAX_CLAUSES else [(0, len(message))]
         within = [[m for m in found if start <= m.start < end] for start, end in spans]
@@ -87,9 +91,13 @@ class MessageReader:
         )
         return self._requests(whole, clauses)
 
-    def described(self, part: Part) -> list[str]:
-        """The few tools without examples whose descriptions are unusually like the message."""
-        return self.classifier.described(part.vector, self._descriptions, QUESTION) if self._descriptions else []
+    def added_tools(self, part: Part) -> dict[str, float]:
+        """Score the tools that the classifier doesn't know."""
+        if not (self._shortlist and part.other_words):
+            return {}
+        scores = self._shortlist.scores(part.vector, part.other_words)
+        numbers = [mention for mention in part.mentions if mention.kind in self._whole]
+        return {tool.name: scores[tool.name] + fit(tool, numbers) for tool in self._added}
 
     def guess(self, part: Part, kind: Readable, *, expected: bool, held: Value | None) -> Part:
         """Add what a kind reads more loosely in the words that no value has taken."""
@@ -97,9 +105,13 @@ class MessageReader:
         guesses = kind.guess(rest, expected=expected, held=held)
         return replace(part, mentions=sorted([*part.mentions, *guesses], key=lambda mention: mention.start))
 
-    def _tagged(self, message: str, mentions: Iterable[Mention]) -> list[Mention]:
+    def _texts(self, tool: Tool) -> list[str]:
+        examples = (mask(example, self._values(example)) for example in tool.examples)
+        return [f"{spoken(tool.name)}. {tool.description}", *examples]
+
+    def _values(self, message: str) -> list[Mention]:
         """Keep the best of overlapping mentions: a value over a look-alike, then the longest."""
-        kept: list[Mention] = []
+        mentions, kept = [mention for kind in self._kinds for mention in kind.find(message)], list[Mention]()
         for mention in sorted(mentions, key=lambda m: (m.value is None, m.start - m.end)):
             if not any(mention.overlaps(other) for other in kept):
                 kept.append(mention)
@@ -176,15 +188,13 @@ class MessageReader:
 def build_reader(
     tools: Collection[Tool], folders: Iterable[Path], embedder: Embedder, cache: Path, progress: Progress = silent
 ) -> MessageReader:
-    """Fit a reader to these tools, their own examples, and the folders' files of examples."""
+    """Fit a reader to these tools, and to the folders' files of examples."""
     examples = read_examples(Path(__file__).with_name("examples"), *folders)
     placeholders: dict[str, Readable] = {}
     for tool in tools:
-        if tool.examples:
-            examples[tool.name] = [*examples.get(tool.name, []), *tool.examples]
         for name, parameter in tool.parameters.items():
             if kind := parameter.reader:
-                placeholders |= {name: kind, kind.name: kind}
+                placeholders = {name: kind, kind.name: kind} | placeholders
     kinds = {kind.name: kind for kind in placeholders.values()}
     classifier = Classifier(examples, placeholders, embedder, cache, progress)
     return MessageReader(list(kinds.values()), tools, classifier, Roles(examples, placeholders, cache))

@@ -13,6 +13,7 @@ from knowledge.embedder import Vectors
 from knowledge.quoting import Quote
 
 Json = dict[str, Any]
+Offer = Literal["", "person", "choice", "contact", "change"]
 
 
 class Given(BaseModel):
@@ -38,7 +39,7 @@ class Memory(BaseModel):
     said: list[str] = []  # the messages that those requests rest on
     question: str = ""  # the last turn's question, which a follow-up may lean on
     was_asked: bool = False  # by the customer, and not as an aside
-    offer: Literal["", "person", "choice", "contact"] = ""  # what the last reply offered
+    offer: Offer = ""  # what the last reply offered
     failures: int = 0  # turns in a row that got nowhere
 
 
@@ -50,6 +51,8 @@ class Doubt:
     scores: dict[str, float]  # the readings, the likeliest first
     held: dict[str, list[Request]]
     examples: Sequence[tuple[str, str]] = ()
+    is_action: bool = False  # the customer wants something done, so a mere lookup or answer needs an apology
+    is_long_shot: bool = False  # a tool is taken only if the message holds all that it needs
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Proposal:
     tool: str
     arguments: object  # the model's, unchecked; None where code read the values
     held: Request | None = None
+    confirmed: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,7 @@ class Question:
     aside: Aside | None = None  # the assistant's own question: left out of the reply when nothing answers it
     otherwise: Sequence[Request] = ()  # what the message asks for, if the documents don't answer it
     bar: float = 0.5  # how surely they must
+    doubt: Doubt | None = None  # the added tools to try, if the documents don't answer
 
     @property
     def subject(self) -> str:
@@ -149,6 +154,7 @@ class Turn:
     remarks: list[str] = field(default_factory=list)  # keys of wordings.toml
     notes: list[str] = field(default_factory=list)
     choices: list[Request] = field(default_factory=list)
+    unconfirmed: list[Request] = field(default_factory=list)
     incomplete: list[Request] = field(default_factory=list)
     rejected: list[Json] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
@@ -162,9 +168,9 @@ class Turn:
     steps: list[Step] = field(default_factory=list)
     reply: Reply = field(default_factory=Reply)
 
-    def propose(self, requests: list[Request]) -> None:
+    def propose(self, requests: list[Request], *, confirmed: bool = False) -> None:
         """Propose the calls that the conversation's own values make."""
-        self.proposals += [Proposal(request.tool, None, request) for request in requests]
+        self.proposals += [Proposal(request.tool, None, request, confirmed) for request in requests]
 
 
 class State(TypedDict, total=False):

@@ -1,10 +1,12 @@
 """A tool: one typed function, with example requests and a reply template where it has them."""
 
+import asyncio
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints, overload
 
 from graph.values import Choice, Kind, Number, Readable, Text
 from knowledge.passages import Hit, Passage
@@ -23,17 +25,13 @@ class Argument:
     inferable: bool = False  # the model may work it out; the reply then says what was assumed
 
 
-@dataclass(frozen=True)
-class Parameter:
+@dataclass(frozen=True, kw_only=True)
+class Parameter(Argument):
     name: str
-    kind: Kind
+    kind: Kind = field()
     required: bool = True
     many: bool = False
     default: object = None
-    ask: str = ""
-    echo: str = "{}"
-    key: bool = False
-    inferable: bool = False
 
     @property
     def reader(self) -> Readable | None:
@@ -57,7 +55,8 @@ class Tool:
     description: str
     function: Callable[..., Any]
     parameters: Mapping[str, Parameter]
-    purpose: str = "look that up"  # completes "To ..."
+    read_only: bool = False  # any other tool runs only once the customer has confirmed the call
+    purpose: str = "do that"  # completes "To ..."
     examples: Sequence[str] = ()
     render: Callable[[Any], str] | None = None
     one_of: Sequence[str] = ()  # optional arguments, at least one of which is needed
@@ -83,7 +82,11 @@ class Tool:
         return names
 
 
-def tool(**options: Any) -> Callable[[Callable[..., Any]], Tool]:
+@overload
+def tool(function: Callable[..., Any], /) -> Tool: ...
+@overload
+def tool(**options: Any) -> Callable[[Callable[..., Any]], Tool]: ...
+def tool(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Make a tool of a typed function. Its docstring describes it; the options are Tool's fields."""
 
     def make(function: Callable[..., Any]) -> Tool:
@@ -93,9 +96,10 @@ def tool(**options: Any) -> Callable[[Callable[..., Any]], Tool]:
         description = " ".join((inspect.getdoc(function) or "").split())
         if not description:
             raise TypeError(f"{function.__name__} needs a docstring that says what it does")
-        return Tool(function.__name__, description, function, parameters, **options)
+        run = (lambda **given: asyncio.run(function(**given))) if inspect.iscoroutinefunction(function) else function
+        return Tool(function.__name__, description, run, parameters, **options)
 
-    return make
+    return make(function) if function else make
 
 
 def _parameter(written: inspect.Parameter, hint: Any) -> Parameter:
@@ -109,13 +113,14 @@ def _parameter(written: inspect.Parameter, hint: Any) -> Parameter:
         raise TypeError(f"{written.name} needs a type: str, int, float, bool, a Literal, or a list of one of those")
     required = written.default is written.empty
     return Parameter(
-        written.name,
-        kind,
-        required,
-        many,
-        None if required else written.default,
-        argument.ask or f"the {written.name.replace('_', ' ')}",
-        argument.echo,
-        argument.key,
-        argument.inferable,
+        **vars(replace(argument, kind=kind, ask=argument.ask or f"the {spoken(written.name)}")),
+        name=written.name,
+        required=required,
+        many=many,
+        default=None if required else written.default,
     )
+
+
+def spoken(name: str) -> str:
+    """Put a programmer's name in words."""
+    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).strip().lower()

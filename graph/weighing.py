@@ -78,7 +78,8 @@ class Weighing:
         part = self.part
         is_lookup, is_chat = self._is_lookup(part.label), self._is_chat(part.label)
         if self._may_answer_the_model:
-            return HARDLY if is_chat and part.scores[part.label] > 0.9 else SURELY
+            is_usual = is_chat and not self.dialogue.reader.classifier.strangers(part.label, part.other_words)
+            return HARDLY if is_usual and part.scores[part.label] > 0.9 else SURELY
         if not self._amended:
             return 0
         if self.dialogue.answers_ask(self._amended):
@@ -135,7 +136,7 @@ class Weighing:
     def _opened_by_values(self) -> list[Request]:
         """Values with no request before them go to the likeliest of the tools that use the most of them."""
         part, kinds = self.part, {mention.kind for mention in self.part.mentions}
-        tools = self.dialogue.tools.values()
+        tools = [tool for tool in self.dialogue.tools.values() if tool.read_only]
         fitting = [tool for tool in tools if any(p.required or p.key for kind in kinds for p in tool.taking(kind))]
         follows_up = self.after_question and says("ellipsis", part.text) and len(part.mentions) == 1
         asks_something_else = part.is_asking and len(part.other_words) >= 2 * len(part.mentions) - 1

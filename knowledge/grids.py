@@ -1,12 +1,11 @@
 """Turn files into text, and spreadsheets into rows of text."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -39,16 +38,21 @@ def read_text(path: Path) -> str:
 def read_sheets(path: Path) -> dict[str, Iterator[list[str]]]:
     """Return each visible sheet's rows by its name. A CSV file is one sheet with no name."""
     if path.suffix.lower() not in WORKBOOKS:
-        return {"": _csv_rows(re.sub(r"\Asep=.\n|\0", "", read_text(path)))}
-    with CalamineWorkbook.from_path(path) as book:
+        return {"": _csv_rows(path)}
+    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     return {name: ([_as_text(cell) for cell in row] for row in rows) for name, rows in sheets.items()}
 
 
-def _csv_rows(text: str) -> Iterator[list[str]]:
+def _csv_rows(path: Path) -> Iterator[list[str]]:
+    encoding = encoding_of(path)
+
     def rows(separator: str) -> Iterator[list[str]]:
-        return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        with path.open(encoding=encoding) as file:
+            first = re.sub(r"\A\ufeff?(?:sep=.\n)?", "", file.readline())
+            lines = (line.replace("\0", "") for line in chain([first], file))
+            yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
     def evenness(separator: str) -> tuple[int, int]:
         # csv.Sniffer is misled by title rows and by semicolon lists inside cells.

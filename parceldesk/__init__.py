@@ -9,4 +9,5 @@ os.environ |= {
     "LANGCHAIN_TRACING": "",
     "LANGCHAIN_TRACING_V2": "false",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, and take the cores from the embedder
 }

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 import sqlite3
 import sys
 from contextlib import closing
@@ -31,6 +32,16 @@ def serve(port: Port = DEFAULT_PORT, browser: Browser = True) -> None:
     from parceldesk.web.server import serve
 
     serve(port, browser=browser)
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
+    """Start a company folder, with a small example of each file to replace."""
+    from parceldesk.starter import start_company
+
+    start_company(folder)
+    print(f"Started {folder}. Edit company.toml and the tables, put your documents in docs/, and run:")
+    print(f"  export PARCELDESK_COMPANY={shlex.quote(str(folder.resolve()))}\n  parceldesk ingest\n  parceldesk")
 
 
 @app.command()

@@ -55,6 +55,8 @@ class Desk:
                 turn.reply = Reply(
                     blocks=[Block(text=WORDINGS["tool_failed"].format(contact=escape(context.contact)))], declined=True
                 )
+            for failed in (result for result in turn.results if result.error):
+                log.warning("%s failed (%s). See: parceldesk trace %s", failed.call.request.tool, failed.error, trace)
             reply = turn.reply
             reply.trace = trace
             if turn.wants_person:

@@ -7,3 +7,7 @@ class OperatorError(Exception):
 
 class MessageError(ValueError):
     """The customer's message can't be taken as it is."""
+
+
+class SourceError(Exception):
+    """A live system gave no usable answer. The message goes into a trace, so it quotes none of the answer."""

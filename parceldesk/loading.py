@@ -42,7 +42,7 @@ def prepare_folders(settings: Settings) -> None:
 def load_tables(settings: Settings) -> str:
     with FileLock(settings.store_path.with_suffix(".lock")):
         routes, shipments = load_store(settings.company_folder, settings.store_path)
-    return f"Tables: {routes:,} routes, {shipments:,} shipments"
+    return f"Tables: {routes:,} routes, " + ("live tracking" if shipments is None else f"{shipments:,} shipments")
 
 
 def load_documents(settings: Settings, embedder: Embedder, *, allow_empty: bool = False) -> Outcome:

@@ -1,11 +1,13 @@
 """Settings, read once from the environment and passed down."""
 
+import os
+import re
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, NaiveDatetime, ValidationError
+from pydantic import Field, NaiveDatetime, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from parceldesk.errors import OperatorError
@@ -20,6 +22,8 @@ class Settings(BaseSettings):
     home: Path | None = None
     cache: Path = Field(default_factory=lambda: user_cache_path("parceldesk"))
     chat_model: str | None = None
+    chat_url: str | None = None
+    chat_key: SecretStr = SecretStr("none")
     embed_model: str | None = None
     now: NaiveDatetime | None = None
     answer_style: Literal["quoted", "written"] | None = None
@@ -58,6 +62,14 @@ class Settings(BaseSettings):
 
 def _demo_copy() -> Path:
     return user_data_path("parceldesk") / "demo"
+
+
+def with_secrets(text: str) -> str:
+    """Fill each ${NAME} of a setting in company.toml from the environment."""
+    try:
+        return re.sub(r"\$\{(\w+)\}", lambda found: os.environ[found[1]], text)
+    except KeyError as error:
+        raise OperatorError(f"company.toml uses the variable {error.args[0]}, which is not set.") from None
 
 
 def read_settings() -> Settings:

@@ -15,11 +15,13 @@ from knowledge.embedder import Embedder
 from knowledge.ingest import is_built
 from knowledge.library import Library
 from knowledge.search import Search
+from parceldesk.added_tools import added_tools
 from parceldesk.answer_style import measured_style
 from parceldesk.carrier.store import Store
 from parceldesk.carrier.tools import ABILITIES, EXAMPLES, PHRASINGS, shipping_tools
 from parceldesk.carrier.values.extras import Extras
 from parceldesk.carrier.values.gazetteer import load_gazetteer
+from parceldesk.chat_model import chat_model
 from parceldesk.console import progress, say
 from parceldesk.desk import Desk
 from parceldesk.loading import load_documents, load_tables, prepare_folders
@@ -36,7 +38,7 @@ def open_desk(settings: Settings) -> Iterator[Desk]:
         say(load_tables(settings))
     with running_ollama(settings.ollama_host, settings.cache) as host:
         models = Models(host, settings.cache)
-        embedder, chat = models.embedder(settings.embed_model), models.chat(settings.chat_model)
+        embedder, chat = models.embedder(settings.embed_model), chat_model(settings, models)
         if not is_built(settings.index_folder, embedder):
             say("\n".join(load_documents(settings, embedder).lines))
         with assemble(settings, embedder, chat) as desk:
@@ -51,15 +53,14 @@ def assemble(
     style = settings.answer_style or measured_style(settings.home_folder, chat)
     fitted = settings.cache / "fitted"
     store = Store(settings.store_path, settings.now, keep_current=settings.is_demo)
-    tools = {
-        tool.name: tool
-        for tool in (*shipping_tools(store, load_gazetteer(fitted), Extras(embedder, fitted)), *extra_tools)
-    }
-    with progress("Learning the example requests", " requests") as learning:
-        reader = build_reader(tools.values(), [EXAMPLES], embedder, fitted, learning)
-    with progress("Learning how customers put questions", " texts") as learning:
-        bridge = Bridge.load(PHRASINGS, embedder, fitted, learning)
+    shipping = shipping_tools(store, load_gazetteer(fitted), Extras(embedder, fitted))
     with ExitStack() as stack:
+        added = stack.enter_context(added_tools(settings.company_folder, store.tariff().company, shipping))
+        tools = {tool.name: tool for tool in (*shipping, *added, *extra_tools)}
+        with progress("Learning the example requests", " requests") as learning:
+            reader = build_reader(tools.values(), [EXAMPLES], embedder, fitted, learning)
+        with progress("Learning how customers put questions", " texts") as learning:
+            bridge = Bridge.load(PHRASINGS, embedder, fitted, learning)
         records = stack.enter_context(closing(Records(settings.home_folder)))
         library = stack.enter_context(closing(Library(settings.index_folder, embedder.identity)))
         search = Search(library, embedder, bridge)

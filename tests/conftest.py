@@ -16,10 +16,11 @@ import pytest
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from servers import Postgres
 
 from parceldesk.carrier.folder import read_tariff
 from parceldesk.carrier.values.gazetteer import load_gazetteer
-from parceldesk.loading import DEMO, load_company
+from parceldesk.loading import DEMO, load_company, load_tables
 from parceldesk.ollama import server
 from parceldesk.ollama.models import CHAT, EMBED, Models
 from parceldesk.settings import Settings
@@ -159,6 +160,26 @@ def open_chat(settings, embedder, model):
     """Open a chat on the test's own company, with any extra tools."""
     with ExitStack() as stack:
         yield lambda *tools, using=model: Chat(stack.enter_context(assemble(settings, embedder, using, tools)))
+
+
+@pytest.fixture
+def configured(settings):
+    """Add to company.toml, replace any tables, and load them."""
+
+    def configure(toml="", **tables):
+        with (settings.company / "company.toml").open("a", encoding="utf-8") as file:
+            file.write(f"\n{toml}\n")
+        for name, text in tables.items():
+            (settings.company / f"{name}.csv").write_text(text, "utf-8")
+        load_tables(settings)
+
+    return configure
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture

@@ -36,9 +36,11 @@ def guard(turn: Turn, context: Context) -> Json:
     for request in requests[:MAX_CALLS]:
         if request.asked:
             turn.incomplete.append(request)
+        elif not (context.tools[request.tool].read_only or all(proposal.confirmed for proposal in proposals)):
+            turn.unconfirmed.append(request)
         else:
             turn.calls.append(Call(request, _arguments(context.tools[request.tool], request)))
-    return {"verdicts": verdicts}
+    return {"verdicts": verdicts, "awaiting_confirmation": [request.tool for request in turn.unconfirmed]}
 
 
 def _arguments(tool: Tool, request: Request) -> Json:

@@ -1,26 +1,25 @@
 """Write the reply from templates and passages, and note what the next turn must remember."""
 
-from collections.abc import Iterable
 from dataclasses import asdict
 
 from graph.context import Context
-from graph.model import ask_model
-from graph.state import Answer, Block, Json, Reply, Request, Result, Turn
-from graph.wording import WORDINGS, as_json, escape, figures, listing, plain_data
+from graph.outcomes import result_blocks, say
+from graph.state import Answer, Block, Json, Offer, Reply, Request, Turn
+from graph.tool import spoken
+from graph.wording import WORDINGS, escape, listing
 from graph.writing import write_answer
 from knowledge.quoting import Quote
 
 GROUPS_KEPT = 4
 FAILURES_BEFORE_OFFER = 2
-SENTENCE = {"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]}
 
 
 def respond(turn: Turn, context: Context) -> Json:
     detail: Json = {}
     unanswered = [answer for answer in turn.answers if not answer.quotes]
-    blocks = [_say(remark, context) for remark in dict.fromkeys(turn.remarks)]
-    blocks += _result_blocks(turn, context, detail)
-    requests = [*(result.call.request for result in turn.results), *turn.incomplete]
+    blocks = [say(remark, context) for remark in dict.fromkeys(turn.remarks)]
+    blocks += result_blocks(turn, context, detail)
+    requests = [*(result.call.request for result in turn.results), *turn.incomplete, *turn.unconfirmed]
     notes = [
         g.note
         for request in requests
@@ -31,11 +30,13 @@ def respond(turn: Turn, context: Context) -> Json:
     blocks += [Block(text=escape(note)) for note in dict.fromkeys([*notes, *turn.notes]) if note]
     blocks += [_answer(answer, turn, context, detail) for answer in turn.answers if answer.quotes]
     if unanswered and "cannot_act" not in turn.remarks:
-        blocks.append(_say("decline", context))
+        blocks.append(say("decline", context))
     blocks += _asks(turn, context)
 
     failed = bool(unanswered) or "unclear" in turn.remarks or any(result.error for result in turn.results)
-    empty_handed = bool(turn.results) and all(result.value is None for result in turn.results)
+    empty_handed = bool(turn.results) and all(
+        result.value is None and context.tools[result.call.request.tool].read_only for result in turn.results
+    )
     turn.memory.failures = turn.memory.failures + 1 if failed or turn.stalled or _asked_again(turn) else 0
     offer = (
         bool(unanswered)
@@ -44,10 +45,10 @@ def respond(turn: Turn, context: Context) -> Json:
         or turn.memory.failures >= FAILURES_BEFORE_OFFER
     )
     if turn.wants_person:
-        blocks.append(_say("contact_added" if turn.left_contact else "handoff", context))
-    elif offer:
-        blocks.append(_say("offer_person", context))
-    _remember(turn, turn.choices or requests, offer=offer)
+        blocks.append(say("contact_added" if turn.left_contact else "handoff", context))
+    elif offer and not turn.unconfirmed:  # one "yes" must not answer two questions
+        blocks.append(say("offer_person", context))
+    _remember(turn, turn.unconfirmed or turn.choices or requests, offer=offer)
 
     turn.reply = Reply(
         calls=[{"tool": result.call.request.tool, "arguments": result.call.arguments} for result in turn.results],
@@ -59,53 +60,6 @@ def respond(turn: Turn, context: Context) -> Json:
         blocks=blocks,
     )
     return detail
-
-
-def _say(wording: str, context: Context) -> Block:
-    return Block(
-        text=WORDINGS[wording].format(
-            name=escape(context.name), contact=escape(context.contact), abilities=context.abilities
-        )
-    )
-
-
-def _result_blocks(turn: Turn, context: Context, detail: Json) -> list[Block]:
-    blocks, unworded = [], []
-    for result in turn.results:
-        tool = context.tools[result.call.request.tool]
-        if result.error or result.value is None:
-            block = _say("tool_failed" if result.error else "no_result", context)
-        elif tool.render:
-            block = Block(text=tool.render(result.value), card=tool.name, data={"result": plain_data(result.value)})
-        else:
-            unworded.append(result)
-            continue
-        if block not in blocks:
-            blocks.append(block)
-    return [*blocks, _worded(unworded, turn, context, detail)] if unworded else blocks
-
-
-def _worded(results: list[Result], turn: Turn, context: Context, detail: Json) -> Block:
-    """Let the model word results that have no template. Its figures must all be in them."""
-    facts = as_json([result.call.arguments | {"result": result.value} for result in results])
-    exchange = ask_model(context.model, "word", SENTENCE, message=turn.message, results=facts)
-    turn.model_calls += 1
-    detail.setdefault("model", []).append(asdict(exchange))
-    output = exchange.parsed()
-    sentence = output.get("answer") if isinstance(output, dict) else None
-    if isinstance(sentence, str) and sentence.strip() and "{" not in sentence and figures(sentence) <= figures(facts):
-        return Block(text=escape(sentence.strip()))
-    return Block(
-        text="\n".join(
-            f"- {escape(_flat(r.call.arguments.values()))}: {escape(_flat(plain_data(r.value)))}" for r in results
-        )
-    )
-
-
-def _flat(value: object) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{str(name).replace('_', ' ')} {_flat(item)}" for name, item in value.items())
-    return "; ".join(map(_flat, value)) if isinstance(value, Iterable) and not isinstance(value, str) else str(value)
 
 
 def _answer(answer: Answer, turn: Turn, context: Context, detail: Json) -> Block:
@@ -134,6 +88,8 @@ def _quotation(quote: Quote) -> str:
 
 def _asks(turn: Turn, context: Context) -> list[Block]:
     """Ask once for all that is missing, and repeat what was understood."""
+    if turn.unconfirmed:
+        return [Block(text=WORDINGS["confirm"].format(changes="; ".join(map(_change, turn.unconfirmed))))]
     if turn.choices:
         first, second = (context.tools[r.tool].purpose + _understood([r], context) for r in turn.choices[:2])
         return [Block(text=WORDINGS["choose"].format(first=first, second=second))]
@@ -149,6 +105,11 @@ def _asks(turn: Turn, context: Context) -> list[Block]:
         missing=listing(list(missing.values())),
     )
     return [Block(text=text)]
+
+
+def _change(request: Request) -> str:
+    values = [f"{spoken(name)}: {listing([g.value for g in given])}" for name, given in request.given.items()]
+    return f"**{spoken(request.tool)}**" + (f" ({escape(', '.join(values))})" if values else "")
 
 
 def _understood(requests: list[Request], context: Context) -> str:
@@ -183,4 +144,10 @@ def _remember(turn: Turn, requests: list[Request], *, offer: bool) -> None:
     if turn.answers or requests:
         last = turn.answers[-1].question if turn.answers else None
         memory.question, memory.was_asked = last.subject if last else "", bool(last and not last.aside)
-    memory.offer = "choice" if turn.choices else "contact" if turn.wants_person else "person" if offer else ""
+    offers: dict[Offer, object] = {
+        "change": turn.unconfirmed,
+        "choice": turn.choices,
+        "contact": turn.wants_person,
+        "person": offer,
+    }
+    memory.offer = next((name for name, made in offers.items() if made), "")

@@ -20,9 +20,14 @@ def retrieve(turn: Turn, context: Context) -> Json:
     for asked in questions:
         question = asked if _follows_up(asked) else replace(asked, after="")
         among = question.aside.among if question.aside else None
-        finding = context.search.find(question.text, question.vector, after=question.after, among=among)
+        search = context.search
+        finding = (
+            search.find(question.text, question.vector, after=question.after, among=among) if search else Finding()
+        )
         quotes = _quotes(question, finding, turn)
-        if question.otherwise and not quotes:
+        if question.doubt and not quotes:
+            turn.doubts.append(question.doubt)
+        elif question.otherwise and not quotes:
             turn.propose(list(question.otherwise))
         elif quotes or not question.aside:
             turn.answers.append(Answer(question, quotes))

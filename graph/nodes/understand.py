@@ -3,10 +3,12 @@
 import re
 from dataclasses import replace
 
+from graph.added import AddedTools
 from graph.context import Context
 from graph.cues import says
 from graph.dialogue import Dialogue, picked
 from graph.reading import ACTION, PERSON, QUESTION, Part
+from graph.shortlist import leading
 from graph.state import Doubt, Json, Question, Request, Turn
 from graph.tool import Tool
 from graph.weighing import Weighing
@@ -23,6 +25,11 @@ def understand(turn: Turn, context: Context) -> Json:
     memory = turn.memory
     # A tool may have been removed since the conversation's last turn.
     memory.requests = [kept for group in memory.requests if (kept := [r for r in group if r.tool in context.tools])]
+    changes = memory.requests.pop() if memory.offer == "change" and memory.requests else []
+    if changes and says("consent", turn.message):
+        turn.propose(changes, confirmed=True)
+        return {"parts": [{"text": turn.message, "read_as": "consent to the change"}]}
+    turn.remarks += ["unchanged"] if changes else []
     parts = context.reader.read(turn.message)
     if memory.offer == "choice" and memory.requests and (chosen := _chosen(parts[0], memory.requests[-1])):
         turn.propose(chosen)
@@ -34,7 +41,7 @@ def understand(turn: Turn, context: Context) -> Json:
     for part in parts:
         made = [proposal.held for proposal in turn.proposals if proposal.held]
         dialogue = Dialogue(context.tools, context.reader, [*memory.requests, made] if made else memory.requests)
-        details.append(_take(_with_shared_values(part, parts, context), dialogue, turn))
+        details.append(_take(_with_shared_values(part, parts, context), dialogue, turn, context))
     return {"parts": details}
 
 
@@ -64,16 +71,16 @@ def _leaves_values(part: Part, tool: Tool, context: Context) -> bool:
     return any(tool.taking(m.kind) and not (own and own.taking(m.kind)) for m in part.mentions)
 
 
-def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
+def _take(part: Part, dialogue: Dialogue, turn: Turn, context: Context) -> Json:
     weighing, tools = Weighing(part, dialogue, turn.memory.was_asked), dialogue.tools
     scores, held = weighing.readings()
     (best, score), *_ = ranked = list(scores.items())[:3]
     rivals = {name: p for name, p in ranked if p >= WORTH_ASKING and (name in tools or name == QUESTION)}
     question = Question(part.text, turn.memory.question, part.vector if part.is_verbatim else None)
-    if best == QUESTION and (described := dialogue.reader.described(part)):
-        held = {name: dialogue.request(name, part) for name in described}
-        turn.doubts.append(Doubt(part.text, {QUESTION: 1.0} | dict.fromkeys(described, 0.0), held))
-    elif contest := _contest(part, scores, held, dialogue):
+    added = AddedTools(part, dialogue, best, held, has_documents=bool(context.search))
+    if doubt := added.before_all_else():
+        turn.doubts.append(doubt)
+    elif not added.rivals_documents and (contest := _contest(part, scores, held, dialogue)):
         turn.questions.append(replace(question, otherwise=contest, bar=0.5 if best == QUESTION else OVERRULING))
     elif score < SURE and best in rivals and len(rivals) > 1:
         turn.doubts.append(Doubt(part.text, rivals, held, dialogue.reader.classifier.nearest(part.vector, rivals)))
@@ -86,7 +93,8 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
         turn.notes += [m.note for m in part.mentions if m.value is None and tools[held[best][0].tool].taking(m.kind)]
     elif best == QUESTION:
         turn.remarks += ["cannot_act"] if part.label == ACTION else []
-        turn.questions.append(question)
+        bar = OVERRULING if added.rivals_documents else question.bar
+        turn.questions.append(replace(question, doubt=added.failing_documents(), bar=bar))
     elif best == PERSON:
         turn.wants_person = True
     else:
@@ -95,7 +103,13 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn) -> Json:
         {"kind": m.kind, "value": m.value, "words": part.message[m.start : m.end], "rejected": m.rejected}
         for m in part.mentions
     ]
-    return {"text": part.text, "read_as": best, "scores": {name: round(p, 3) for name, p in ranked}, "values": values}
+    return {
+        "text": part.text,
+        "read_as": best,
+        "scores": {name: round(p, 3) for name, p in ranked},
+        "added_tools": {name: round(added.scores[name], 1) for name in leading(added.scores, -10)},
+        "values": values,
+    }
 
 
 def _contest(part: Part, scores: dict[str, float], held: dict[str, list[Request]], dialogue: Dialogue) -> list[Request]:

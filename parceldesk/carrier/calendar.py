@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from parceldesk.carrier.tariff import WEEKDAYS, Company, Route
+from parceldesk.carrier.company import Company
+from parceldesk.carrier.tariff import WEEKDAYS, Route
 
 DAY = timedelta(days=1)
 

@@ -1,75 +1,22 @@
-"""Load a company folder, and check that its files agree with each other."""
+"""Load a company folder's tariff, and check that its files agree with each other."""
 
 import re
-import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 from typing import cast, get_args
-from zoneinfo import ZoneInfo, available_timezones
 
-import regex
 from babel import Locale
-from babel.numbers import is_currency
-from pydantic import TypeAdapter, ValidationError
 from rapidfuzz.distance import DamerauLevenshtein
 
-from knowledge.grids import read_text
-from parceldesk.carrier.shipments import Event, Shipment
-from parceldesk.carrier.tariff import WEEKDAYS, Company, Route, Service, Stage, Tariff
-from parceldesk.carrier.values.tracking import own_form
+from parceldesk.carrier.company import Company
+from parceldesk.carrier.company_file import read_company
+from parceldesk.carrier.rate_card import read_rate_card, zone_key
+from parceldesk.carrier.tariff import WEEKDAYS, Route, Service, Stage, Tariff
 from parceldesk.errors import OperatorError
 from parceldesk.tables import Row, Table, key
-
-HINTS = {"cutoff": 'write a time such as "15:00"', "holidays": "write a list such as [2027-01-01, 2027-05-01]"}
-PLACE_COLUMNS = ("origin_country", "origin_city", "destination_country", "destination_city")
-SHIPMENT_COLUMNS = (
-    "tracking_number",
-    *PLACE_COLUMNS,
-    "weight",
-    "services",
-    "status",
-    "last_update",
-    "estimated_delivery",
-)
-
-
-def read_company(folder: Path) -> Company:
-    path = folder / "company.toml"
-    if not path.is_file():
-        raise OperatorError(f"{path} is missing. Set PARCELDESK_COMPANY to the folder that holds company.toml.")
-    try:
-        written = tomllib.loads(read_text(path))
-        for name, case in (("currency", str.upper), ("weight_unit", str.lower)):
-            if name in written:
-                written[name] = case(str(written[name]))
-        if unknown := sorted(written.keys() - Company.__annotations__.keys()):
-            known = ", ".join(Company.__annotations__)
-            raise OperatorError(f"{path} has an unknown setting, {unknown[0]}. The settings are {known}.")
-        company = TypeAdapter(Company).validate_python(written)
-        regex.compile(company.tracking_pattern)
-    except ValidationError as error:
-        faults = "; ".join(
-            f"{fault['loc'][0]}: {HINTS.get(str(fault['loc'][0])) or fault['msg'].lower()}" for fault in error.errors()
-        )
-        raise OperatorError(f"{path} needs mending: {faults}.") from None
-    except regex.error as error:
-        raise OperatorError(f"{path}: tracking_pattern must be a regular expression: {error}.") from None
-    except (OSError, ValueError) as error:
-        raise OperatorError(
-            f"{path} is not valid TOML: {error}. Mend that line; text with a backslash needs single quotes."
-        ) from None
-    rules = {
-        "name and contact must not be empty": bool(company.name.strip() and company.contact.strip()),
-        "currency must be a code such as EUR": is_currency(company.currency),
-        "timezone must be a name such as Europe/Paris": company.timezone in available_timezones(),
-        "max_weight and volumetric_divisor must be above zero": min(company.max_weight, company.volumetric_divisor) > 0,
-        "cutoff must be a local time such as 15:00": company.cutoff.tzinfo is None,
-    }
-    if broken := [rule for rule, kept in rules.items() if not kept]:
-        raise OperatorError(f"{path} needs mending: {'; '.join(broken)}.")
-    return company
 
 
 def read_tariff(folder: Path) -> Tariff:
@@ -84,20 +31,19 @@ def read_tariff(folder: Path) -> Tariff:
     def country(row: Row, column: str) -> str:
         return spellings.setdefault(key(row.text(column)), row.text(column))
 
-    table = Table.named(folder, "routes", ["origin", "destination", "rate", "departs", "transit_days", *services])
-    routes = tuple(
-        Route(
-            country(row, "origin"),
-            country(row, "destination"),
-            row.money("rate", company.currency),
-            _departure_days(row),
-            row.count("transit_days"),
-            {service: row.money(service, company.currency) for service in services if row.optional(service)},
-        )
-        for row in _unique(table, "origin", "destination")
-    )
-    if not routes:
+    table = Table.named(folder, "routes", ["origin", "destination", "departs", "transit_days", *services])
+    rows = list(_unique(table, "origin", "destination"))
+    if not rows:
         raise OperatorError(f"{table.path} has no routes. Add one under the header.")
+    is_zoned = not company.price_api and any(row.optional("zone") for row in rows)
+    zones = read_rate_card(folder, company) if is_zoned else {}
+    routes = []
+    for row in rows:
+        ends, days = (country(row, "origin"), country(row, "destination")), _departure_days(row)
+        offered = [service for service in services if not row.is_blank(service)]
+        route = Route(*ends, None, days, row.count("transit_days"), dict.fromkeys(offered))
+        # With a price API, no figure in the table may reach a customer: it would be an old price.
+        routes.append(route if company.price_api else _priced(route, row, company, zones))
     _check_spelling(table.path, list(spellings.values()))
     depots = defaultdict(list)
     for row in Table.named(folder, "cities", ["country", "city"]):
@@ -106,32 +52,23 @@ def read_tariff(folder: Path) -> Tariff:
         row.text("status"): cast(Stage, row.choice(row.text("stage"), get_args(Stage), "stage"))
         for row in _unique(Table.named(folder, "statuses", ["status", "stage"]), "status")
     }
-    return Tariff(company, services, routes, dict(depots), stages)
+    return Tariff(company, services, tuple(routes), dict(depots), stages, zones)
 
 
-def read_shipments(folder: Path, tariff: Tariff) -> Iterator[Shipment]:
-    zone = ZoneInfo(tariff.company.timezone)
-    for row in _unique(Table.named(folder, "shipments", SHIPMENT_COLUMNS), "tracking_number"):
-        status = row.choice(row.text("status"), tariff.stages, "status")
-        yield Shipment(
-            _tracking_number(row, tariff.company),
-            row.text("origin_country"),
-            row.optional("origin_city"),
-            row.text("destination_country"),
-            row.optional("destination_city"),
-            row.weight("weight", tariff.company.weight_unit),
-            tuple(row.choice(service, tariff.services, "service") for service in row.items("services")),
-            status,
-            tariff.stages[status],
-            row.moment("last_update", zone),
-            row.moment("estimated_delivery", zone).date() if row.optional("estimated_delivery") else None,
-        )
-
-
-def read_events(folder: Path, company: Company) -> Iterator[tuple[str, Event]]:
-    zone = ZoneInfo(company.timezone)
-    for row in Table.named(folder, "events", ["tracking_number", "time", "place", "event"]):
-        yield _tracking_number(row, company), Event(row.moment("time", zone), row.optional("place"), row.text("event"))
+def _priced(route: Route, row: Row, company: Company, zones: Collection[str]) -> Route:
+    zone = row.optional("zone") and zone_key(row.optional("zone"))
+    if bool(zone) == bool(row.optional("rate")):
+        raise row.fault("a route needs either a rate or a zone; fill in just one of those columns")
+    if zone and zone not in zones:
+        raise row.fault(f"zone {row.text('zone')!r} is not on the rate card, which has {', '.join(zones)}")
+    own_minimum = row.optional("minimum_charge")
+    return replace(
+        route,
+        rate=None if zone else row.money("rate", company.currency),
+        fees={service: row.money(service, company.currency) for service in route.fees},
+        zone=zone,
+        minimum_charge=row.money("minimum_charge", company.currency) if own_minimum else company.minimum_charge,
+    )
 
 
 def _unique(table: Table, *columns: str) -> Iterator[Row]:
@@ -165,13 +102,3 @@ def _departure_days(row: Row) -> tuple[str, ...]:
     if not days:
         raise row.fault("departs names no day; write one such as Monday")
     return tuple(day for day in WEEKDAYS if day in days)
-
-
-def _tracking_number(row: Row, company: Company) -> str:
-    cell = row.text("tracking_number")
-    if not (number := own_form(cell, company.tracking_pattern)):
-        raise row.fault(
-            f"{cell!r} doesn't match tracking_pattern in company.toml; mend one or the other "
-            "(a spreadsheet drops leading zeros unless the column is formatted as text)"
-        )
-    return number

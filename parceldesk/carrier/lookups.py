@@ -1,23 +1,40 @@
 """The five shipping lookups. Each queries the store when it is called."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
+from decimal import Decimal
+from fractions import Fraction
 
 from babel.numbers import get_currency_precision
 
 from parceldesk.carrier.calendar import schedule
-from parceldesk.carrier.pricing import is_too_heavy, price
+from parceldesk.carrier.company import Api, Company
+from parceldesk.carrier.pricing import Price, billable_weight, is_too_heavy, price
+from parceldesk.carrier.privacy import Redactor
 from parceldesk.carrier.replies import money
 from parceldesk.carrier.results import Estimate, Journey, Line, Offer, Quote, Routes, Tracking
+from parceldesk.carrier.shipments import Shipment
+from parceldesk.carrier.sources import api, database
 from parceldesk.carrier.store import Store
-from parceldesk.carrier.tariff import Tariff
-from parceldesk.carrier.units import Size, Weight, spell
+from parceldesk.carrier.tariff import Route, Tariff
+from parceldesk.carrier.units import CENTIMETRES, LENGTH_UNIT, Size, Weight, spell
 
 
-def track(store: Store, number: str) -> Tracking:
-    shipment = store.shipment(number)
+def track(store: Store, redactor: Redactor, number: str) -> Tracking:
+    tariff = store.tariff()
+    found = _shipment(store, tariff, number)
+    shipment = found and redactor.redacted(found, tariff)
     overdue = shipment is not None and shipment.is_overdue(store.now().date())
-    return Tracking(number, shipment, overdue, store.tariff().company.weight_unit)
+    return Tracking(number, shipment, overdue, tariff.company.weight_unit)
+
+
+def _shipment(store: Store, tariff: Tariff, number: str) -> Shipment | None:
+    if tariff.company.tracking_database:
+        return database.find_shipment(tariff.company.tracking_database, number, tariff)
+    if tariff.company.tracking_api:
+        return api.find_shipment(tariff.company.tracking_api, number, tariff)
+    return store.shipment(number)
 
 
 def quote(
@@ -25,22 +42,56 @@ def quote(
 ) -> Quote:
     tariff = store.tariff()
     company, journey = tariff.company, _journey(tariff, origin, destination, services)
-    asked = (journey, str(weight), str(size) if size else None, company.currency)
-    unit = company.weight_unit
+    asked = Quote(journey, str(weight), str(size) if size else None, company.currency)
+    unit, route = company.weight_unit, journey.route
     if is_too_heavy(company, weight):
-        return Quote(*asked, over_limit=f"{company.max_weight.normalize():f} {unit}")
-    if not journey.route or journey.not_offered:
-        return Quote(*asked)
-    cost = price(company, journey.route, weight, size, services, get_currency_precision(company.currency))
-    billed = f"{spell(cost.billable_weight, 3)} {unit}"
-    carriage = Line(f"Shipping, {billed} at {money(journey.route.rate, company.currency)} per {unit}", cost.carriage)
-    return Quote(
-        *asked,
-        billed_by_volume=billed if cost.by_volume else None,
-        lines=[carriage, *(Line(*fee) for fee in cost.fees.items())],
-        total=cost.total,
-        extras=[] if services else [Line(*fee) for fee in journey.route.fees.items()],
+        return replace(asked, over_limit=f"{company.max_weight.normalize():f} {unit}")
+    if not route or journey.not_offered:
+        return asked
+    if company.price_api:
+        return _live_quote(asked, company.price_api, company, weight, size)
+    billable, steps = billable_weight(company, weight, size), tariff.zones.get(route.zone, ())
+    if billable > weight.to(unit):
+        asked = replace(asked, billed_by_volume=f"{spell(billable, 3)} {unit}")
+    places = get_currency_precision(company.currency)
+    if not (cost := price(company, route, steps, billable, services, places)):
+        return replace(asked, over_limit=str(steps[-1].not_over))
+    # An extra adds its fee, and any surcharge on that.
+    dearer = (
+        {} if services else {extra: price(company, route, steps, billable, [extra], places) for extra in route.fees}
     )
+    return replace(
+        asked,
+        lines=[Line(_carriage(cost, route, billable, company), cost.carriage), *(Line(*a) for a in cost.additions)],
+        total=cost.total,
+        extras=[Line(extra, other.total - cost.total) for extra, other in dearer.items() if other],
+    )
+
+
+def _carriage(cost: Price, route: Route, billable: Fraction, company: Company) -> str:
+    if cost.is_minimum:
+        return "Shipping, minimum charge"
+    if cost.step:
+        return f"Shipping, zone {route.zone.upper()}, up to {cost.step.not_over}"
+    rate, unit = money(route.rate or Decimal(0), company.currency), company.weight_unit
+    return f"Shipping, {spell(billable, 3)} {unit} at {rate} per {unit}"
+
+
+def _live_quote(asked: Quote, source: Api, company: Company, weight: Weight, size: Size | None) -> Quote:
+    journey, length_unit = asked.journey, LENGTH_UNIT[company.weight_unit]
+    parcel: dict[str, object] = {
+        "origin": journey.origin,
+        "destination": journey.destination,
+        "weight": float(weight.to(company.weight_unit)),
+        "weight_unit": company.weight_unit,
+        "services": journey.services,
+    }
+    if size:
+        scale = CENTIMETRES[size.unit] / CENTIMETRES[length_unit]
+        parcel |= {"size": [float(side * scale) for side in size.sides], "size_unit": length_unit}
+    if not (found := api.find_price(source, parcel, company.currency)):
+        return asked
+    return replace(asked, lines=[Line(line.label, line.amount) for line in found.lines], total=found.total)
 
 
 def estimate(store: Store, origin: str, destination: str, day: date | None, services: Sequence[str]) -> Estimate:
@@ -59,7 +110,9 @@ def routes(store: Store, origin: str | None, destination: str | None, services: 
     journey = _journey(tariff, origin, destination, services) if origin and destination else None
     depots = {end: tariff.depots[end] for end in (origin, destination) if end in tariff.depots}
     found = tariff.routes_between(origin, destination)
-    return Routes(origin, destination, journey, found, depots, tariff.company.currency, tariff.company.weight_unit)
+    company = tariff.company
+    surcharges = [surcharge.name for surcharge in company.surcharges]
+    return Routes(origin, destination, journey, found, depots, company.currency, company.weight_unit, surcharges)
 
 
 def offer(store: Store) -> Offer:

@@ -63,6 +63,7 @@ class Routes:
     depots: dict[str, list[str]]
     currency: str
     weight_unit: str
+    surcharges: list[str]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The carrier's data as the tools query it: one SQLite file, replaced whole by each ingest."""
 
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
@@ -10,43 +11,58 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
-from parceldesk.carrier.folder import read_events, read_shipments, read_tariff
+from parceldesk.carrier.folder import read_tariff
+from parceldesk.carrier.parcels import EVENT_COLUMNS, SHIPMENT_COLUMNS, read_event, read_shipment, tracking_number
 from parceldesk.carrier.shipments import Event, Shipment
 from parceldesk.carrier.tariff import Tariff
-from parceldesk.errors import OperatorError
+from parceldesk.tables import Table
 
 SCHEMA = """
 PRAGMA user_version = 1;
 CREATE TABLE tariff (body BLOB NOT NULL);
-CREATE TABLE shipments (number TEXT PRIMARY KEY, updated TEXT NOT NULL, body BLOB NOT NULL);
+CREATE TABLE shipments (number TEXT NOT NULL, updated TEXT NOT NULL, body BLOB NOT NULL);
 CREATE TABLE events (number TEXT NOT NULL, time TEXT NOT NULL, place TEXT NOT NULL, event TEXT NOT NULL);
-CREATE INDEX events_by_number ON events (number, time);
+"""
+INDEXES = """
+CREATE INDEX shipments_by_number ON shipments (number);
+CREATE INDEX events_by_number ON events (number);
 """
 TARIFF, SHIPMENT = TypeAdapter(Tariff), TypeAdapter(Shipment)
 
 
-def load_store(folder: Path, path: Path) -> tuple[int, int]:
+def load_store(folder: Path, path: Path) -> tuple[int, int | None]:
     """Load the folder's tables, and count routes and shipments. A fault leaves the last store in place."""
     tariff = read_tariff(folder)
+    is_live = tariff.company.tracking_database or tariff.company.tracking_api
     draft = path.with_suffix(".draft")
     draft.unlink(missing_ok=True)
+    lines: dict[str, int] = {}
     with closing(sqlite3.connect(draft)) as database, database:
         database.executescript(f"PRAGMA journal_mode = OFF; {SCHEMA}")
         database.execute("INSERT INTO tariff VALUES (?)", [TARIFF.dump_json(tariff)])
-        parcels = (
-            (s.tracking_number, str(s.last_update), SHIPMENT.dump_json(s)) for s in read_shipments(folder, tariff)
-        )
-        shipments = database.executemany("INSERT INTO shipments VALUES (?, ?, ?)", parcels).rowcount
-        events = ((number, str(e.time), e.place, e.event) for number, e in read_events(folder, tariff.company))
-        database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", events)
-        if stray := database.execute(
-            "SELECT number FROM events EXCEPT SELECT number FROM shipments LIMIT 1"
-        ).fetchone():
-            raise OperatorError(
-                f"The events in {folder} name {stray[0]}, which is not among the shipments. Mend or remove them."
-            )
+        if not is_live:
+            database.executemany("INSERT INTO shipments VALUES (?, ?, ?)", _shipments(folder, tariff, lines))
+            database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", _events(folder, tariff, lines))
+        database.executescript(INDEXES)
     draft.replace(path)
-    return len(tariff.routes), shipments
+    return len(tariff.routes), None if is_live else len(lines)
+
+
+def _shipments(folder: Path, tariff: Tariff, lines: dict[str, int]) -> Iterator[tuple[str, str, bytes]]:
+    for row in Table.named(folder, "shipments", SHIPMENT_COLUMNS):
+        shipment = read_shipment(row, tariff)
+        if (first := lines.setdefault(shipment.tracking_number, row.line)) != row.line:
+            raise row.fault(f"{shipment.tracking_number} is already in row {first}; keep one of them")
+        yield shipment.tracking_number, str(shipment.last_update), SHIPMENT.dump_json(shipment)
+
+
+def _events(folder: Path, tariff: Tariff, known: dict[str, int]) -> Iterator[tuple[str, str, str, str]]:
+    for row in Table.named(folder, "events", EVENT_COLUMNS):
+        number = row.text("tracking_number")
+        if number not in known and (number := tracking_number(row, tariff.company)) not in known:
+            raise row.fault(f"it names {number}, which is not among the shipments; mend or remove it")
+        event = read_event(row, tariff.company)
+        yield number, str(event.time), event.place, event.event
 
 
 class Store:

@@ -1,27 +1,15 @@
 """What a carrier offers: its terms, services, routes and depots."""
 
-from dataclasses import dataclass
-from datetime import date, time
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
+from parceldesk.carrier.company import Company
+from parceldesk.carrier.units import Weight
+
 Stage = Literal["underway", "waiting", "problem", "finished"]
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-
-
-@dataclass(frozen=True)
-class Company:
-    name: str
-    contact: str
-    currency: str
-    weight_unit: Literal["lb", "kg"]
-    max_weight: Decimal
-    volumetric_divisor: Decimal
-    timezone: str
-    cutoff: time
-    tracking_pattern: str
-    holidays: frozenset[date] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -33,13 +21,21 @@ class Service:
 
 
 @dataclass(frozen=True)
+class WeightStep:
+    not_over: Weight
+    price: Decimal
+
+
+@dataclass(frozen=True)
 class Route:
     origin: str
     destination: str
-    rate: Decimal
+    rate: Decimal | None  # none where a zone or the price API gives the price
     departs: tuple[str, ...]
     transit_days: int
-    fees: dict[str, Decimal]  # only the services that the route offers
+    fees: dict[str, Decimal | None]  # only the services that the route offers
+    zone: str = ""
+    minimum_charge: Decimal = Decimal(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +45,7 @@ class Tariff:
     routes: tuple[Route, ...]
     depots: dict[str, list[str]]
     stages: dict[str, Stage]
+    zones: dict[str, tuple[WeightStep, ...]] = field(default_factory=dict)
 
     @cached_property
     def countries(self) -> list[str]:

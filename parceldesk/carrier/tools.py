@@ -7,6 +7,7 @@ from typing import Annotated
 
 from graph.tool import Argument, Tool, tool
 from parceldesk.carrier import asides, lookups
+from parceldesk.carrier.privacy import Redactor
 from parceldesk.carrier.replies import template
 from parceldesk.carrier.results import Estimate, Offer, Quote, Routes, Tracking
 from parceldesk.carrier.store import Store
@@ -25,7 +26,7 @@ ABILITIES = "track a parcel, work out a price or an arrival date, check a route 
 
 
 def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> list[Tool]:
-    places = Places(store.tariff, gazetteer)
+    places, redactor = Places(store.tariff, gazetteer), Redactor(gazetteer)
     number = Argument(TrackingNumbers(store.tariff), "the tracking number", key=True)
     start = Argument(places, "the country or city it's sent from", "from {}", key=True)
     end = Argument(places, "the country or city it's going to", "to {}", key=True)
@@ -34,12 +35,12 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
     day = Argument(Days(lambda: store.now().date()), echo="handed in on {}")
     extras = Argument(Services(store.tariff, gazetteer.words, described), echo="with {}")
 
-    @tool(purpose="track your parcel", render=template("track_package"), aside=asides.next_step)
+    @tool(read_only=True, purpose="track your parcel", render=template("track_package"), aside=asides.next_step)
     def track_package(tracking_number: Annotated[str, number]) -> Tracking:
         """Find where a parcel that was already sent is now, and when it is due."""
-        return lookups.track(store, tracking_number)
+        return lookups.track(store, redactor, tracking_number)
 
-    @tool(purpose="work out the price", render=template("quote_shipping"), aside=asides.restriction)
+    @tool(read_only=True, purpose="work out the price", render=template("quote_shipping"), aside=asides.restriction)
     def quote_shipping(
         origin: Annotated[str, start],
         destination: Annotated[str, end],
@@ -52,7 +53,7 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
             store, origin, destination, Weight.parse(weight), Size.parse(size) if size else None, services
         )
 
-    @tool(purpose="work out the arrival date", render=template("estimate_delivery"))
+    @tool(read_only=True, purpose="work out the arrival date", render=template("estimate_delivery"))
     def estimate_delivery(
         origin: Annotated[str, start],
         destination: Annotated[str, end],
@@ -64,7 +65,7 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
             store, origin, destination, date.fromisoformat(send_date) if send_date else None, services
         )
 
-    @tool(purpose="check our routes", render=template("get_route"), one_of=("origin", "destination"))
+    @tool(read_only=True, purpose="check our routes", render=template("get_route"), one_of=("origin", "destination"))
     def get_route(
         origin: Annotated[str | None, start] = None,
         destination: Annotated[str | None, end] = None,
@@ -73,7 +74,7 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
         """Check whether we ship between two countries, or list the routes from or to one."""
         return lookups.routes(store, origin, destination, services)
 
-    @tool(purpose="list our services", render=template("list_services"))
+    @tool(read_only=True, purpose="list our services", render=template("list_services"))
     def list_services() -> Offer:
         """List the optional extra services that we offer."""
         return lookups.offer(store)

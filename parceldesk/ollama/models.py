@@ -39,6 +39,10 @@ class Models:
         self._host, self._cache = host, cache
         self._client = ollama.Client(host, timeout=httpx.Timeout(1800, connect=10))
 
+    @property
+    def url(self) -> str:
+        return str(self._client._client.base_url).rstrip("/")
+
     def embedder(self, named: str | None) -> Embedder:
         name = self.provide(named, EMBED)
         details = self._capable(name, "embedding", EMBED).modelinfo or {}

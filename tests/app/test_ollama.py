@@ -3,41 +3,14 @@
 import json
 import subprocess
 import sys
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import psutil
 import pytest
+from servers import stand_in
 
 from parceldesk.errors import OperatorError
 from parceldesk.ollama import huggingface, server
 from parceldesk.ollama.models import EMBED, Models, ollama_name
-
-
-@contextmanager
-def stand_in(answer):
-    """Serve `answer(request)`, which returns a status, headers and a body."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def handle_any(self):
-            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, headers, body = answer(self)
-            self.send_response(status)
-            for name, value in {"Content-Length": len(body), **headers}.items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(body * (self.command != "HEAD"))
-
-        do_GET = do_POST = do_HEAD = handle_any
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{running.server_port}"
-        running.shutdown()
 
 
 class Library:

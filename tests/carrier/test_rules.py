@@ -10,11 +10,28 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parceldesk.carrier.calendar import schedule
-from parceldesk.carrier.pricing import is_too_heavy, price
+from parceldesk.carrier.company import Surcharge
+from parceldesk.carrier.pricing import billable_weight, is_too_heavy, price
 from parceldesk.carrier.tariff import WEEKDAYS
 from parceldesk.carrier.units import Size, Weight
 
 NOW = datetime(2027, 1, 12, 10)
+
+
+def cost(company, route, weight, size=None, services=(), places=2):
+    return price(company, route, (), billable_weight(company, weight, size), services, places)
+
+
+@given(
+    grams=st.integers(1, 60_000), percents=st.lists(st.decimals(0, 40, places=2), max_size=3), floor=st.integers(0, 90)
+)
+def test_surcharges_add_up_to_a_total_that_is_rounded_once(tariff, grams, percents, floor):
+    company = replace(tariff.company, surcharges=tuple(Surcharge("Fuel", percent) for percent in percents))
+    route, weight = replace(tariff.routes[0], minimum_charge=Decimal(floor)), Weight(Fraction(grams), "g")
+    priced = cost(company, route, weight)
+    exact = max(weight.to("lb") * Fraction(route.rate), floor) * (1 + Fraction(sum(percents)) / 100)
+    assert priced.total == priced.carriage + sum(amount for _, amount in priced.additions)
+    assert abs(Fraction(priced.total) - exact) <= Fraction(1, 200)
 
 
 @pytest.mark.parametrize(
@@ -29,14 +46,14 @@ NOW = datetime(2027, 1, 12, 10)
 )
 def test_price(tariff, weight, size, services, total):
     (route,) = tariff.routes_between("France", "Germany")
-    assert price(tariff.company, route, Weight.parse(weight), size and Size.parse(size), services, 2).total == Decimal(
+    assert cost(tariff.company, route, Weight.parse(weight), size and Size.parse(size), services).total == Decimal(
         total
     )
 
 
 def test_a_currency_without_cents_rounds_to_whole_units(tariff):
     (route,) = tariff.routes_between("France", "Germany")
-    assert price(tariff.company, route, Weight.parse("0.5 lb"), None, [], 0).total == 3
+    assert cost(tariff.company, route, Weight.parse("0.5 lb"), places=0).total == 3
 
 
 def test_the_limit_is_exact_in_any_unit(tariff):
@@ -48,11 +65,13 @@ def test_the_limit_is_exact_in_any_unit(tariff):
 def test_lines_add_up_and_the_unit_does_not_matter(tariff, grams, number):
     route = tariff.routes[number]
     in_grams, in_kilos = (
-        price(tariff.company, route, weight, None, list(route.fees), 2)
+        cost(tariff.company, route, weight, None, list(route.fees))
         for weight in (Weight(Fraction(grams), "g"), Weight(Fraction(grams, 1000), "kg"))
     )
     assert in_grams.total == in_kilos.total == in_grams.carriage + sum(route.fees.values())
-    assert abs(Fraction(in_grams.carriage) - in_grams.billable_weight * Fraction(route.rate)) <= Fraction(1, 200)
+    assert abs(Fraction(in_grams.carriage) - Weight(Fraction(grams), "g").to("lb") * Fraction(route.rate)) <= Fraction(
+        1, 200
+    )
 
 
 @pytest.mark.parametrize(("saved", "arrives"), [(0, 29), (2, 27), (9, 26)])

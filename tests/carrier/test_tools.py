@@ -51,5 +51,5 @@ def test_an_ingest_shows_in_the_next_reply(settings, open_chat):
 
 
 def test_data_stays_text(settings, open_chat):
-    edit(settings, "events.csv", "Left origin depot", "![x](http://example.test/x) <b>*left*</b>")
+    edit(settings, "shipments.csv", "Canada,Toronto", "Canada,![x](http://example.test/x) <b>*left*</b>")
     assert r"!\[x\](http://example.test/x) \<b\>\*left\*\</b\>" in open_chat()("track TRK123456789").text

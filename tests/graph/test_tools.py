@@ -8,11 +8,11 @@ import pytest
 from graph.tool import Argument, tool
 from parceldesk.carrier import lookups
 
-EXAMPLES = [f"{ask} {city}" for ask in ("what's the temperature in", "how warm is it in", "weather in", "is it cold in", "current temperature for") for city in ("{place}", "town", "the capital")]  # fmt: skip
+EXAMPLES = [f"{ask} {city}" for ask in ("what's the temperature in", "how warm is it in", "weather in", "is it cold in", "current temperature for") for city in ("Paris", "town", "the capital")]  # fmt: skip
 
 
 def thermometer(function=lambda city: {"celsius": 7}, inferable=False, **options):
-    @tool(examples=EXAMPLES, **options)
+    @tool(read_only=True, examples=EXAMPLES, **options)
     def temperature(city: Annotated[str, Argument(inferable=inferable)], scale: Literal["C", "F"] = "C"):
         """Get the current temperature in a city."""
         return function(city)
@@ -32,7 +32,7 @@ def test_the_model_reads_plain_arguments_and_words_the_result(open_chat, model):
 
 
 def test_a_tool_without_examples_is_found_by_its_description(open_chat, model):
-    @tool(render=str)
+    @tool(read_only=True, render=str)
     def tide_times(harbour: str):
         """Get the times of high and low tide at a harbour."""
         return "High tide is at noon."

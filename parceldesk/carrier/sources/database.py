@@ -1,0 +1,56 @@
+"""Track parcels in the company's own SQL database, through its own query."""
+
+from functools import lru_cache
+from math import ceil
+
+from sqlalchemy import Engine, create_engine, make_url, text
+from sqlalchemy.exc import SQLAlchemyError
+
+from parceldesk.carrier.company import Database
+from parceldesk.carrier.shipments import Shipment
+from parceldesk.carrier.sources.rows import MAX_EVENTS, shipment_from
+from parceldesk.carrier.tariff import Tariff
+from parceldesk.errors import SourceError
+from parceldesk.settings import with_secrets
+
+# Said before each lookup. On any database, the transaction is then rolled back.
+READ_ONLY = {
+    "postgresql": ["SET TRANSACTION READ ONLY", "SET LOCAL statement_timeout = {ms}"],
+    "mysql": ["START TRANSACTION READ ONLY"],
+    "mariadb": ["START TRANSACTION READ ONLY"],
+    "sqlite": ["PRAGMA query_only = ON"],
+}
+
+
+def find_shipment(source: Database, number: str, tariff: Tariff) -> Shipment | None:
+    asked = {"tracking_number": number}
+    try:
+        with _engine(with_secrets(source.url), source.seconds).connect() as database:
+            for statement in READ_ONLY.get(database.dialect.name, []):
+                database.exec_driver_sql(statement.format(ms=ceil(source.seconds * 1000)))
+            found = [row._asdict() for row in database.execute(text(source.query), asked).fetchmany(2)]
+            scans = []
+            if found and source.events_query:
+                scans = [
+                    r._asdict() for r in database.execute(text(source.events_query), asked).fetchmany(MAX_EVENTS + 1)
+                ]
+    except (SQLAlchemyError, ImportError) as error:
+        raise SourceError(f"the database failed: {_cause(error)}") from None
+    if len(found) > 1:
+        raise SourceError("the query gave several rows for one tracking number")
+    return shipment_from(number, found[0], scans, tariff) if found else None
+
+
+@lru_cache(maxsize=2)
+def _engine(address: str, seconds: float) -> Engine:
+    url = make_url(address.replace("postgres://", "postgresql://", 1))
+    waits = {"connect_timeout": ceil(seconds)} if url.get_backend_name() in ("postgresql", "mysql", "mariadb") else {}
+    return create_engine(url, pool_size=10, pool_timeout=seconds, pool_pre_ping=True, connect_args=waits)
+
+
+def _cause(error: Exception) -> str:
+    """A database may quote a row's values in its message, so only faults of connection and syntax are repeated."""
+    fault = getattr(error, "orig", error)
+    code = getattr(fault, "sqlstate", None)
+    is_safe = code.startswith(("08", "25", "28", "3D", "42", "57")) if code else "Operational" in type(error).__name__
+    return str(fault).partition("\n")[0] if is_safe or isinstance(error, ImportError) else type(fault).__name__

@@ -1,0 +1,42 @@
+"""Check what a live system says of a parcel. Only the known columns are taken, and an error quotes no value."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from parceldesk.carrier.parcels import EVENT_COLUMNS, SHIPMENT_COLUMNS, read_event, read_shipment
+from parceldesk.carrier.shipments import Shipment
+from parceldesk.carrier.tariff import Tariff
+from parceldesk.errors import SourceError
+from parceldesk.tables import Row, RowError, key
+
+MAX_EVENTS = 500
+MAX_CELL = 1000
+Fields = Mapping[str, object]
+
+
+def shipment_from(number: str, fields: Fields, scans: Sequence[Fields], tariff: Tariff) -> Shipment:
+    if len(scans) > MAX_EVENTS:
+        raise SourceError(f"the source gave more than {MAX_EVENTS} events for one parcel")
+    try:
+        shipment = read_shipment(_row(fields, SHIPMENT_COLUMNS), tariff)
+        events = [read_event(_row(scan, EVENT_COLUMNS), tariff.company) for scan in scans]
+    except RowError as error:
+        raise SourceError(
+            f"the source's {error.column} is missing, malformed, or not in the company's tables"
+        ) from None
+    if shipment.tracking_number != number:
+        raise SourceError("the source answered with another parcel")
+    return replace(shipment, events=tuple(sorted(events, key=lambda event: event.time)))
+
+
+def _row(fields: Fields, columns: Sequence[str]) -> Row:
+    given = {key(name): value for name, value in fields.items()}
+    return Row(None, 0, {key(column): _cell(column, given.get(key(column))) for column in columns})
+
+
+def _cell(column: str, value: object) -> str:
+    items = value if isinstance(value, list) and column == "services" else [] if value is None else [value]
+    text = " ".join(";".join(map(str, items)).split())
+    if len(text) > MAX_CELL or any(isinstance(item, dict | list | bool) for item in items):
+        raise SourceError(f"the source's {column} is not a short text, number or time")
+    return text

@@ -1,0 +1,48 @@
+"""The graph with nothing but the tools that it is given: no carrier, documents or stored conversations."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from langgraph.checkpoint.memory import InMemorySaver
+
+from graph.context import Context
+from graph.graph import Graph, build_graph, run_turn
+from graph.reading import build_reader
+from graph.state import Reply, Turn
+from graph.tool import Tool
+from parceldesk.chat_model import chat_model
+from parceldesk.ollama.models import Models
+from parceldesk.ollama.server import running_ollama
+from parceldesk.settings import read_settings
+
+
+@dataclass
+class Assistant:
+    context: Context
+    graph: Graph = field(default_factory=lambda: build_graph(InMemorySaver()))
+
+    def ask(self, message: str) -> Reply:
+        turn = Turn(message)
+        run_turn(self.graph, self.context, "only", turn)
+        return turn.reply
+
+    def chat(self) -> None:
+        """Answer each line of standard input."""
+        for line in filter(str.strip, sys.stdin):
+            print(self.ask(line.strip()).text, flush=True)
+
+
+@contextmanager
+def open_assistant(name: str, abilities: str, *tools: Tool, through_openai: bool = False) -> Iterator[Assistant]:
+    """`through_openai` reaches the chat model by Ollama's OpenAI-compatible endpoint, unless another is set."""
+    settings = read_settings()
+    with running_ollama(settings.ollama_host, settings.cache) as host:
+        models = Models(host, settings.cache)
+        if through_openai and not settings.chat_url:
+            endpoint = {"chat_url": f"{models.url}/v1", "chat_model": models.chat(settings.chat_model).model}
+            settings = settings.model_copy(update=endpoint)
+        reader = build_reader(tools, [], models.embedder(settings.embed_model), settings.cache / "fitted")
+        named = {tool.name: tool for tool in tools}
+        yield Assistant(Context(name, "our staff", abilities, named, reader, chat_model(settings, models)))
