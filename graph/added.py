@@ -15,7 +15,7 @@ PLAINLY = 2.5  # the model needn't be asked whether
 OVER_AN_ANSWER = 0.5
 OVER_AN_ASK = -1.5
 OVER_A_DECLINE = -2.5
-OVER_AN_APOLOGY = -7  # for a change, which the customer will be asked to confirm in any case
+OVER_AN_APOLOGY = -4  # for a change, which the customer will be asked to confirm in any case
 
 
 @dataclass(frozen=True)

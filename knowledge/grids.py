@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 FOREIGN_CODE_PAGE = re.compile(
@@ -39,10 +39,14 @@ def read_sheets(path: Path) -> dict[str, Iterator[list[str]]]:
     """Return each visible sheet's rows by its name. A CSV file is one sheet with no name."""
     if path.suffix.lower() not in WORKBOOKS:
         return {"": _csv_rows(path)}
-    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+    with CalamineWorkbook.from_path(path) as book:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
-    return {name: ([_as_text(cell) for cell in row] for row in rows) for name, rows in sheets.items()}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+    return {name: _sheet_rows(sheet) for name, sheet in sheets.items()}
+
+
+def _sheet_rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+    return ([_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False))
 
 
 def _csv_rows(path: Path) -> Iterator[list[str]]:
