@@ -9,7 +9,7 @@ from statistics import median
 
 from bench import PROGRAM, Chat, measured_run, seconds, use_company, workbench
 
-from knowledge.index import PASSAGE, current
+from knowledge.index import PASSAGE
 from parceldesk.ollama.models import EMBED
 from parceldesk.settings import read_settings
 
@@ -49,7 +49,7 @@ def main() -> None:
         embedder.embed(["load the model"])
 
         first, peak = measured_run(PROGRAM, "ingest")
-        with current(read_settings().index_folder) as index:
+        with read_settings().index.current() as index:
             texts = [
                 PASSAGE.validate_json(body).searched for (body,) in index.database.execute("SELECT body FROM passages")
             ]

@@ -52,23 +52,23 @@ components:
       description: ISO 8601. With no offset, it is in the company's time zone.
     Amount:
       type: [string, number]
-      description: In the currency's main unit, with at most four decimals.
+      description: In the currency's main unit, with at most four decimals. A total is rounded to the minor unit.
     Shipment:
       type: object
-      required: [tracking_number, origin_country, destination_country, weight, status, last_update]
+      required: [tracking_number, origin_country, destination_country, status, last_update]
       properties:
         tracking_number: {type: string}
         origin_country: {type: string}
         origin_city: {type: [string, "null"]}
         destination_country: {type: string}
         destination_city: {type: [string, "null"]}
-        weight: {type: [number, string], description: In the company's weight_unit.}
+        weight: {type: [number, string, "null"], description: In the company's weight_unit.}
         services: {type: array, items: {type: string}, description: Names from services.csv.}
         status: {type: string, description: One of statuses.csv.}
         last_update: {$ref: "#/components/schemas/Time"}
         estimated_delivery: {type: [string, "null"], format: date}
         events:
-          type: array
+          type: [array, "null"]
           maxItems: 500
           items:
             type: object

@@ -89,6 +89,7 @@ class AddedTools:
             usual | {name: 1 / (1 + rank) ** 2 / 2 for rank, name in enumerate(names)},
             self.held | {name: self.dialogue.request(name, part) for name in names},
             examples if any(name in names for _, name in examples) else (),
+            added=names,
             is_action=part.scores.get(ACTION, 0) > 0.6,
             is_long_shot=long_shot,
         )

@@ -30,6 +30,7 @@ class Classifier:
         progress: Progress = silent,
     ) -> None:
         self._kinds, self._embedder, self._cache, self._examples = kinds, embedder, cache, examples
+        self._loaded: dict[str, Vectors] = {}
         self._vocabulary: dict[str, set[str]] = {}
         self._stand_ins = {kind.name: kind.stand_in for kind in kinds.values()}
         fit = fingerprint(examples, embedder.identity, self._stand_ins, Path(__file__))
@@ -38,7 +39,7 @@ class Classifier:
     def classify(self, texts: Sequence[str]) -> list[tuple[dict[str, float], Vectors]]:
         """Score masked texts against every label, for one call to the embedder."""
         texts = [re.sub(r"[A-Za-z]{5,}", self._unswapped, text) for text in texts]
-        vectors = self._embedder.embed([self._spoken(text) for text in texts])
+        vectors = self._embedder.embed_live([self._spoken(text) for text in texts])
         return [
             (self._requests.predict(_wording(text), vector * EMBEDDING_WEIGHT), vector)
             for text, vector in zip(texts, vectors, strict=True)
@@ -62,7 +63,9 @@ class Classifier:
         return np.vstack([self._label_vectors(label) for label in self._examples])
 
     def _label_vectors(self, label: str) -> Vectors:
-        return self.vectors([mask_example(line, self._kinds) for line in self._examples[label]])
+        if label not in self._loaded:
+            self._loaded[label] = self.vectors([mask_example(line, self._kinds) for line in self._examples[label]])
+        return self._loaded[label]
 
     def strangers(self, label: str, words: Iterable[str]) -> int:
         """Count the words that none of a label's examples uses."""

@@ -19,7 +19,7 @@ class Context:
     contact: str
     abilities: str  # completes "I can ..."
     tools: Mapping[str, Tool]
-    reader: MessageReader
-    model: BaseChatModel
+    reader: MessageReader | None = None  # these are absent until the models are there
+    model: BaseChatModel | None = None
     search: Search | None = None
     style: Style = "quoted"

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
@@ -20,6 +22,7 @@ from graph.state import Json, Memory, State, Step, Turn
 Graph = CompiledStateGraph[State, Context, State, State]
 Node = Callable[[Turn, Context], Json]
 MAX_STEPS = 16
+NOT_RUN = "(The change would be made here. This is only a trial.)"
 
 NODES: dict[Node, list[str]] = {
     understand: ["plan", "guard", "retrieve", "respond"],
@@ -42,14 +45,30 @@ def build_graph(checkpointer: BaseCheckpointSaver[str] | None = None) -> Graph:
     return builder.compile(checkpointer)
 
 
-def run_turn(graph: Graph, context: Context, thread: str, turn: Turn) -> None:
+def run_turn(graph: Graph, context: Context, thread: str, turn: Turn, *, trace: str = "") -> None:
     """Fill in the turn's reply. Its steps grow as nodes run, so they are there even when one raises."""
     graph.invoke(
         {"turn": turn},
-        {"configurable": {"thread_id": thread}, "recursion_limit": MAX_STEPS},
+        {"configurable": {"thread_id": thread}, "recursion_limit": MAX_STEPS, "metadata": {"trace": trace}},
         context=context,
         durability="exit" if graph.checkpointer else None,
     )
+
+
+def rehearse(context: Context, message: str, remembered: Json | None = None) -> Turn:
+    """Take a turn that stores nothing and changes nothing."""
+    harmless = {
+        name: tool if tool.read_only else replace(tool, function=lambda **_: NOT_RUN, render=None, aside=None)
+        for name, tool in context.tools.items()
+    }
+    turn = Turn(message, remembered=remembered or {})
+    run_turn(_forgetful_graph(), replace(context, tools=harmless), "rehearsal", turn)
+    return turn
+
+
+@cache
+def _forgetful_graph() -> Graph:
+    return build_graph()
 
 
 def _next_node(state: State) -> str:
@@ -63,12 +82,14 @@ def _recorded(node: Node) -> Callable[[State, Runtime[Context]], State]:
     def run(state: State, runtime: Runtime[Context]) -> State:
         turn = state["turn"]
         if node is understand:
-            turn.memory = Memory.model_validate(state.get("memory", {}))
+            turn.remembered = state.get("memory", turn.remembered)
+            turn.memory = Memory.model_validate(turn.remembered)
         turn.on_step(node.__name__)
         step = Step(node=node.__name__, started=time.time())
         turn.steps.append(step)
         try:
             step.detail = node(turn, runtime.context)
+            turn.faults += [f"the chat model failed ({e['error']})" for e in step.detail.get("model", []) if e["error"]]
         finally:
             step.ms = round((time.time() - step.started) * 1000, 2)
         return {"memory": turn.memory.model_dump()} if node is respond else {}

@@ -46,6 +46,8 @@ def check(tool: Tool, proposed: object, held: Request | None, evidence: Evidence
                 proposal = _checked(parameter, arguments[name], own, evidence)
                 if any(given.words == INFERRED and _is_baseless(given, tool, evidence) for given in proposal):
                     raise ValueError("was inferred from nothing that the customer said")
+                if not parameter.reader and any(_is_taken(given, tool, held, evidence) for given in proposal):
+                    raise ValueError("is what the customer gave for another argument")
                 values = own if parameter.reader and own else proposal
             except ValueError as fault:
                 verdict.faults.append(f"{name} {fault}")
@@ -64,6 +66,17 @@ def is_empty(value: object) -> bool:
 def _holds(given: Given, evidence: Evidence) -> bool:
     was_said = given.words in (DEFAULT, RESULT, INFERRED) or any(given.words in message for message in evidence.said)
     return was_said and bool(given.words) and not is_empty(given.value)
+
+
+def _is_taken(given: Given, tool: Tool, held: Request | None, evidence: Evidence) -> bool:
+    """A model that must fill a field takes whatever is at hand, such as the tracking number for a postcode."""
+    read = [
+        g.words for name, values in (held.given if held else {}).items() if tool.parameters[name].reader for g in values
+    ]
+    rest = "\n".join(evidence.said)
+    for words in read:
+        rest = rest.replace(words, " ")
+    return any(given.words in words for words in read) and given.words not in rest
 
 
 def _is_baseless(given: Given, tool: Tool, evidence: Evidence) -> bool:

@@ -18,6 +18,7 @@ PROMPTS = Environment(
 DEADLINE_SECONDS = 45
 # Ollama lets requests wait without limit, so the queue is here, where waiting can end.
 _seats = BoundedSemaphore(2)
+_queue = BoundedSemaphore(6)  # a longer one would tie up the threads that other turns need
 
 
 @dataclass
@@ -39,24 +40,33 @@ class Exchange:
             return None
 
 
-def ask_model(model: BaseChatModel, exchange: Exchange, schema: dict[str, Any]) -> Exchange:
+def ask_model(model: BaseChatModel | None, exchange: Exchange, schema: dict[str, Any]) -> Exchange:
     """Get JSON in the schema's shape."""
     deque(stream_model(model, exchange, **_constrained(model, schema)), 0)
     return exchange
 
 
-def _constrained(model: BaseChatModel, schema: dict[str, Any]) -> dict[str, Any]:
-    if "format" in type(model).model_fields:
+def _constrained(model: BaseChatModel | None, schema: dict[str, Any]) -> dict[str, Any]:
+    if model and "format" in type(model).model_fields:
         return {"format": schema}
     return {
         "extra_body": {"response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}}
     }
 
 
-def stream_model(model: BaseChatModel, exchange: Exchange, **options: Any) -> Iterator[str]:
+def _take_seat() -> bool:
+    if not _queue.acquire(blocking=False):
+        return False
+    try:
+        return _seats.acquire(timeout=DEADLINE_SECONDS / 2)
+    finally:
+        _queue.release()
+
+
+def stream_model(model: BaseChatModel | None, exchange: Exchange, **options: Any) -> Iterator[str]:
     """Yield the output as it grows. A failure is recorded, not raised: the turn goes on without the model."""
     deadline = time.monotonic() + DEADLINE_SECONDS
-    if not _seats.acquire(timeout=DEADLINE_SECONDS / 2):
+    if not model or not _take_seat():
         exchange.error = "the model is busy"
         return
     try:

@@ -25,7 +25,9 @@ def result_blocks(turn: Turn, context: Context, detail: Json) -> list[Block]:
         if result.error:
             block = say("tool_failed" if tool.read_only else "change_failed", context)
         elif result.value is None:
-            block = say("no_result" if tool.read_only else "changed", context)
+            block = say(
+                "no_result" if tool.read_only else "changed" if tool.is_silent else "nothing_to_change", context
+            )
         elif tool.render:
             block = Block(text=tool.render(result.value), card=tool.name, data={"result": plain_data(result.value)})
         elif not tool.read_only:  # a model could word a refusal as a success

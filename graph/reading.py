@@ -69,11 +69,7 @@ class MessageReader:
         self._tools = {tool.name for tool in tools if classifier.knows(tool.name)}
         # A value of one of these kinds is a whole request, as a tracking number is.
         self._whole = {
-            p.reader.name: tool.name
-            for tool in tools
-            if len(tool.parameters) == 1 and tool.name in self._tools
-            for p in tool.parameters.values()
-            if p.reader
+            p.reader.name: tool.name for tool in tools if tool.works_alone for p in tool.parameters.values() if p.reader
         }
         self._added = [tool for tool in tools if tool.name not in self._tools]
         texts = {tool.name: self._texts(tool) for tool in self._added}

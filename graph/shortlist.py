@@ -49,7 +49,7 @@ class Shortlist:
 
     def _without_numbers(self, vectors: Vectors) -> Vectors:
         """To an embedder, any two texts that hold a reference number are much alike."""
-        return unit(vectors - np.float32(0.95) * vectors @ self._numbers.T @ self._numbers)
+        return unit((vectors - 0.95 * vectors @ self._numbers.T @ self._numbers).astype(np.float32))
 
     def _rarity(self, term: str) -> float:
         return (1 - log(1 + self._uses[term]) / log(len(self._known))) ** 2

@@ -1,5 +1,6 @@
 """What the nodes pass to each other, and what a conversation remembers."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypedDict
@@ -51,6 +52,7 @@ class Doubt:
     scores: dict[str, float]  # the readings, the likeliest first
     held: dict[str, list[Request]]
     examples: Sequence[tuple[str, str]] = ()
+    added: Sequence[str] = ()  # the readings that are added tools
     is_action: bool = False  # the customer wants something done, so a mere lookup or answer needs an apology
     is_long_shot: bool = False  # a tool is taken only if the message holds all that it needs
 
@@ -138,13 +140,15 @@ class Step(BaseModel):
     detail: Json = {}
 
 
-@dataclass
+@dataclass(repr=False)
 class Turn:
     """One turn's work. Each node takes what is waiting for it, and leaves work for later ones."""
 
     message: str
     on_step: Callable[[str], None] = lambda _: None
     on_text: Callable[[str], None] = lambda _: None  # gets a written answer as it grows
+    may_call: Callable[[Call], bool] = lambda _: True  # the caller's own limit on lookups
+    remembered: Json = field(default_factory=dict)  # the memory that the turn started from
     memory: Memory = field(default_factory=Memory)
     doubts: list[Doubt] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
@@ -164,9 +168,15 @@ class Turn:
     stalled: bool = False  # the message brought nothing that was asked for
     wants_person: bool = False
     left_contact: bool = False
+    has_changed: bool = False  # a tool that changes something was started
+    faults: list[str] = field(default_factory=list)  # for the operator
 
     steps: list[Step] = field(default_factory=list)
     reply: Reply = field(default_factory=Reply)
+
+    def __repr__(self) -> str:
+        """What an exported trace shows of the state."""
+        return json.dumps({"message": self.message, "last_step": self.steps[-1].detail if self.steps else None})
 
     def propose(self, requests: list[Request], *, confirmed: bool = False) -> None:
         """Propose the calls that the conversation's own values make."""

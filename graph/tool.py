@@ -63,6 +63,8 @@ class Tool:
     aside: Callable[[Any, str], Aside | None] | None = None  # given the result, and the customer's words
     leads_to: Sequence[str] = ()  # tools that may be called on its result
     seconds: float = 10
+    is_silent: bool = False  # it is declared to return nothing, so None doesn't mean that nothing was found
+    works_alone: bool = False  # its one value is a whole request, with or without a model to read the rest
 
     @property
     def needs_model(self) -> bool:
@@ -97,7 +99,8 @@ def tool(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
         if not description:
             raise TypeError(f"{function.__name__} needs a docstring that says what it does")
         run = (lambda **given: asyncio.run(function(**given))) if inspect.iscoroutinefunction(function) else function
-        return Tool(function.__name__, description, run, parameters, **options)
+        is_silent = hints.get("return", NoneType) is NoneType
+        return Tool(function.__name__, description, run, parameters, is_silent=is_silent, **options)
 
     return make(function) if function else make
 

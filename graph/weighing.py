@@ -12,7 +12,7 @@ from graph.state import Request
 REVERSE, PLAIN, SMALL_TALK, UNCLEAR = "reverse", "plain", "small_talk", "unclear"
 NEGLIGIBLE = 0.01
 # What is added to the chance that a message only gives values for the request under way.
-SURELY, LIKELY, POSSIBLY, HARDLY = 2.0, 1.0, 0.3, 0.05
+CERTAINLY, SURELY, LIKELY, POSSIBLY, HARDLY = 20.0, 2.0, 1.0, 0.3, 0.05
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,14 @@ class Weighing:
     def _pull(self) -> float:
         part = self.part
         is_lookup, is_chat = self._is_lookup(part.label), self._is_chat(part.label)
+        awaits_change = any(not self.dialogue.tools[request.tool].read_only for request in self.dialogue.pending)
+        if (
+            awaits_change
+            and self.dialogue.answers_ask(self._amended)
+            and not part.is_asking
+            and len(part.other_words) < 5
+        ):
+            return CERTAINLY  # or the number that was asked for would only be tracked
         if self._may_answer_the_model:
             is_usual = is_chat and not self.dialogue.reader.classifier.strangers(part.label, part.other_words)
             return HARDLY if is_usual and part.scores[part.label] > 0.9 else SURELY
@@ -130,7 +138,7 @@ class Weighing:
         if self._may_answer_the_model or not (
             self._amended or part.mentions or part.is_asking or says("another", part.text)
         ):
-            return dialogue.pending
+            return self._amended if dialogue.answers_ask(self._amended) else dialogue.pending
         return self._amended or self._opened_by_values()
 
     def _opened_by_values(self) -> list[Request]:

@@ -7,6 +7,8 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 from numpy.typing import NDArray
 
+from knowledge.live import LiveEmbeddings
+
 Vectors = NDArray[np.float32]
 Progress = Callable[[int, int], None]
 BATCH = 64
@@ -26,11 +28,16 @@ def after(done_before: int, total: int, progress: Progress) -> Progress:
     return lambda done, _: progress(done_before + done, total)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Embedder:
     model: Embeddings
     identity: str
     token_limit: int
+    live: LiveEmbeddings
+
+    def embed_live(self, texts: Sequence[str]) -> Vectors:
+        """Embed for a turn, or raise UnavailableError."""
+        return unit(np.array(self.live.embed(list(texts))))
 
     def embed(self, texts: Sequence[str], progress: Progress = silent) -> Vectors:
         """Return one unit vector a text."""

@@ -9,6 +9,7 @@ import sqlite3
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from itertools import islice
@@ -19,6 +20,7 @@ import numpy as np
 from filelock import FileLock
 from pydantic import TypeAdapter
 
+from knowledge.chroma import drop_collection, open_chroma
 from knowledge.embedder import Embedder, Progress, Vectors, after
 from knowledge.passages import Passage
 from knowledge.terms import terms
@@ -26,8 +28,10 @@ from knowledge.terms import terms
 if TYPE_CHECKING:
     from chromadb import Collection
 
-SCHEMA = """
-PRAGMA user_version = 1;
+VERSION = 1
+PASSAGES = "passages.sqlite"
+SCHEMA = f"""
+PRAGMA user_version = {VERSION};
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, digest TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS passages (
@@ -44,24 +48,34 @@ BATCH = 1024  # Chroma refuses more than 5,461 at once
 MAX_CHURN = 0.25  # Chroma never frees a deleted vector's space, so past this share its files are rebuilt
 
 
+class NewerIndexError(Exception):
+    """A later version wrote the index."""
+
+
 class Generation:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.database = sqlite3.connect(folder / "passages.sqlite", check_same_thread=False)
+    def __init__(self, folder: Path, server: str) -> None:
+        self.folder, self._server = folder, server
+        self.database = sqlite3.connect(folder / PASSAGES, check_same_thread=False)
         self._client: Any = None
+        if self.database.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+            self.database.close()
+            raise NewerIndexError(f"{folder.parent} was written by a newer Parceldesk, and is left as it is. Upgrade.")
 
     @cached_property
     def collection(self) -> "Collection":
-        import chromadb  # noqa: PLC0415 - slow, and an ingest that changes nothing never needs it
-
-        settings = chromadb.config.Settings(anonymized_telemetry=False, _env_file=None)
         with _copy_lock(self.folder.parent):  # opening writes to Chroma's files
-            self._client = chromadb.PersistentClient(self.folder / "chroma", settings)
-            collection: Collection = self._client.get_or_create_collection(
-                "passages", configuration={"hnsw": {"space": "cosine"}}, embedding_function=None
-            )
+            self._client = open_chroma(self._server or self.folder / "chroma")
+            collection = self._collection(self.folder.name if self._server else "passages")
             collection.count()
         return collection
+
+    def _collection(self, name: str) -> "Collection":
+        found: Collection = self._client.get_collection(name, embedding_function=None)
+        return found
+
+    def suits(self, embedder: Embedder) -> bool:
+        """Whether its vectors are this embedder's, and are where they are now looked for."""
+        return bool(self.fact("embedder") == embedder.identity and bool(self.fact("on_server")) == bool(self._server))
 
     def close(self) -> None:
         self.database.close()
@@ -71,7 +85,7 @@ class Generation:
         if self._client:
             self._client.close()
             self._client = None
-            del self.collection
+            vars(self).pop("collection", None)
 
     def fact(self, name: str) -> Any:
         row = self.database.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
@@ -79,6 +93,9 @@ class Generation:
 
     def files(self) -> dict[str, str]:
         return dict(self.database.execute("SELECT name, digest FROM files"))
+
+    def counts(self) -> dict[str, int]:
+        return dict(self.database.execute("SELECT file, count(*) FROM passages GROUP BY file"))
 
     def count(self) -> int:
         return int(self.database.execute("SELECT count(*) FROM passages").fetchone()[0])
@@ -90,6 +107,11 @@ class Generation:
 
 class Draft(Generation):
     """The next generation, while it is being written."""
+
+    def _collection(self, name: str) -> "Collection":
+        cosine = {"hnsw": {"space": "cosine"}}
+        made: Collection = self._client.get_or_create_collection(name, configuration=cosine, embedding_function=None)
+        return made
 
     def remove(self, file: str) -> None:
         self.database.execute("DELETE FROM keywords WHERE rowid IN (SELECT id FROM passages WHERE file = ?)", [file])
@@ -112,14 +134,14 @@ class Draft(Generation):
         stale = [name for (name,) in query("SELECT id FROM vectors EXCEPT SELECT vector FROM passages")]
         churn = (self.fact("churn") or 0) + len(stale)
         reusable = set[str]()
-        if previous and self.fact("embedder") == embedder.identity and churn <= MAX_CHURN * self.count():
+        if previous and self.suits(embedder) and not self._server and churn <= MAX_CHURN * self.count():
             with _copy_lock(self.folder.parent):
                 shutil.copytree(previous.folder / "chroma", self.folder / "chroma")
             for start in range(0, len(stale), BATCH):
                 self.collection.delete(stale[start : start + BATCH])
             self.database.executemany("DELETE FROM vectors WHERE id = ?", ([name] for name in stale))
         else:
-            if self.fact("embedder") == embedder.identity:
+            if self.suits(embedder):
                 reusable = {name for (name,) in query("SELECT id FROM vectors")}
             query("DELETE FROM vectors")
             churn = 0
@@ -137,45 +159,63 @@ class Draft(Generation):
             done, embedded = done + len(batch), embedded + len(new)
         query("INSERT OR IGNORE INTO vectors SELECT vector FROM passages")
         self.database.executemany(
-            "REPLACE INTO facts VALUES (?, ?)", [("embedder", embedder.identity), ("churn", churn)]
+            "REPLACE INTO facts VALUES (?, ?)",
+            [("embedder", embedder.identity), ("churn", churn), ("on_server", bool(self._server))],
         )
         return embedded
 
 
-def current_folder(root: Path) -> Path | None:
-    try:
-        return root / (root / "CURRENT").read_text("ascii")
-    except FileNotFoundError:
-        return None
+@dataclass(frozen=True)
+class Index:
+    """Where the generations are kept. With a Chroma server, each has a collection there in place of Chroma's files."""
 
+    root: Path
+    server: str = ""
 
-@contextmanager
-def current(root: Path) -> Iterator[Generation | None]:
-    if folder := current_folder(root):
-        with closing(Generation(folder)) as generation:
-            yield generation
-    else:
-        yield None
+    def current_folder(self) -> Path | None:
+        try:
+            return self.root / (self.root / "CURRENT").read_text("ascii")
+        except FileNotFoundError:
+            return None
 
+    @contextmanager
+    def current(self) -> Iterator[Generation | None]:
+        if folder := self.current_folder():
+            with closing(Generation(folder, self.server)) as generation:
+                yield generation
+        else:
+            yield None
 
-@contextmanager
-def next_generation(root: Path, previous: Generation | None) -> Iterator[Draft]:
-    """Yield a copy of the index to change, and publish it if all goes well. The caller holds the ingest lock."""
-    for folder in root.glob("generation-*"):
+    @contextmanager
+    def next_generation(self, previous: Generation | None) -> Iterator[Draft]:
+        """Yield a copy of the index to change, and publish it if all goes well. The caller holds the ingest lock."""
         # The current one stays until the next ingest: a search may be reading it as the pointer moves.
-        if not previous or folder != previous.folder:
+        self.prune(previous.folder if previous else None)
+        folder = self.root / f"generation-{uuid.uuid4().hex[:12]}"
+        folder.mkdir(parents=True)
+        try:
+            with closing(Draft(folder, self.server)) as draft:
+                if previous:
+                    previous.database.backup(draft.database)
+                draft.database.executescript(SCHEMA)
+                yield draft
+                draft.database.commit()
+        except Exception:
+            if not self.server:  # a full disk gets its room back
+                shutil.rmtree(folder, ignore_errors=True)
+            raise
+        self.publish(folder)
+
+    def publish(self, folder: Path) -> None:
+        pointer = self.root / "CURRENT.draft"
+        pointer.write_text(folder.name, "ascii")
+        pointer.replace(self.root / "CURRENT")
+
+    def prune(self, *kept: Path | None) -> None:
+        for folder in set(self.root.glob("generation-*")) - set(kept):
+            if self.server:
+                drop_collection(self.server, folder.name)
             shutil.rmtree(folder, ignore_errors=True)
-    folder = root / f"generation-{uuid.uuid4().hex[:12]}"
-    folder.mkdir(parents=True)
-    with closing(Draft(folder)) as draft:
-        if previous:
-            previous.database.backup(draft.database)
-        draft.database.executescript(SCHEMA)
-        yield draft
-        draft.database.commit()
-    pointer = root / "CURRENT.draft"
-    pointer.write_text(folder.name, "ascii")
-    pointer.replace(root / "CURRENT")
 
 
 def _copy_lock(root: Path) -> FileLock:

@@ -1,5 +1,6 @@
 """Bring the index in line with a folder of documents."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -12,30 +13,18 @@ from filelock import FileLock
 from knowledge import formats
 from knowledge.embedder import Embedder, Progress, silent
 from knowledge.formats import DocumentError
-from knowledge.index import Draft, current, next_generation
+from knowledge.index import Draft, Index
 from knowledge.passages import Passage
 from knowledge.splitting import split
 
 SPLITTING = 1  # raise it when passages would come out differently, so that unchanged files are read again
+REFUSED = "refused.json"
 MAX_PASSAGES = 20_000
 # What editors' programs leave beside a document: pictures, a saved page's parts, backups.
 NOT_DOCUMENTS = {
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".svg",
-    ".webp",
-    ".ico",
-    ".css",
-    ".js",
-    ".woff",
-    ".woff2",
-    ".tmp",
-    ".bak",
-    ".db",
-    ".ini",
-}
+    ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".woff", ".woff2",
+    ".tmp", ".bak", ".db", ".ini",
+}  # fmt: skip
 
 
 @dataclass
@@ -58,7 +47,7 @@ def documents(folder: Path) -> Iterator[tuple[str, Path]]:
 
 def ingest(
     folder: Path,
-    root: Path,
+    index: Index,
     embedder: Embedder,
     *,
     allow_empty: bool = False,
@@ -66,20 +55,20 @@ def ingest(
     embedding: Progress = silent,
 ) -> Report:
     report = Report()
-    with FileLock(root / "ingest.lock"), current(root) as previous, ExitStack() as stack:
+    with FileLock(index.root / "ingest.lock"), index.current() as previous, ExitStack() as stack:
         drafts: list[Draft] = []
 
         def draft() -> Draft:
             """Start the next generation at the first change."""
             if not drafts:
-                drafts.append(stack.enter_context(next_generation(root, previous)))
+                drafts.append(stack.enter_context(index.next_generation(previous)))
             return drafts[0]
 
         known, present = previous.files() if previous else {}, dict(documents(folder))
         for done, (name, path) in enumerate(present.items(), 1):
             try:
-                digest = _digest(path, embedder)
-                passages = None if digest == known.get(name) else _passages(name, path, embedder)
+                digest = digest_of(path, embedder)
+                passages = None if digest == known.get(name) else read_passages(name, path, embedder)
             except DocumentError as error:
                 report.refused[name] = f"{error}{'. Its last good version still answers' if name in known else ''}"
                 continue
@@ -97,17 +86,26 @@ def ingest(
             report.removed = sorted(known.keys() - present.keys())
         for name in report.removed:
             draft().remove(name)
-        if drafts or not previous or previous.fact("embedder") != embedder.identity:
+        if drafts or not previous or not previous.suits(embedder):
             report.embedded = draft().embed(embedder, previous, embedding)
+    (index.root / REFUSED).write_text(json.dumps(report.refused), "utf-8")
     return report
 
 
-def is_built(root: Path, embedder: Embedder) -> bool:
-    with current(root) as generation:
-        return generation is not None and generation.fact("embedder") == embedder.identity
+def last_refused(index: Index) -> dict[str, str]:
+    """Why the last ingest on this machine refused each file that it did."""
+    try:
+        return dict(json.loads((index.root / REFUSED).read_bytes()))
+    except (OSError, ValueError):
+        return {}
 
 
-def _digest(path: Path, embedder: Embedder) -> str:
+def is_built(index: Index, embedder: Embedder) -> bool:
+    with index.current() as generation:
+        return generation is not None and generation.suits(embedder)
+
+
+def digest_of(path: Path, embedder: Embedder) -> str:
     try:
         if not path.is_file():
             raise DocumentError("it is not a file, or it is a link to nothing; replace it with the document")
@@ -118,7 +116,7 @@ def _digest(path: Path, embedder: Embedder) -> str:
         raise DocumentError(f"it can't be opened ({error.strerror}); check its permissions") from error
 
 
-def _passages(name: str, path: Path, embedder: Embedder) -> list[Passage]:
+def read_passages(name: str, path: Path, embedder: Embedder) -> list[Passage]:
     if not (passages := split(name, formats.load(path), embedder.token_limit)):
         raise DocumentError("it has no text; delete the file to remove it from the index")
     if len(passages) > MAX_PASSAGES:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from math import log
-from pathlib import Path
 from threading import Lock
 
 import numpy as np
 
 from knowledge.embedder import Vectors
-from knowledge.index import PASSAGE, Generation, current_folder
+from knowledge.index import PASSAGE, Generation, Index
+from knowledge.live import UnavailableError
 from knowledge.passages import Passage
 
 NEAREST = 20
@@ -28,8 +28,8 @@ class Candidates:
 
 
 class Library:
-    def __init__(self, root: Path, embedder_identity: str) -> None:
-        self._root, self._identity = root, embedder_identity
+    def __init__(self, index: Index, embedder_identity: str) -> None:
+        self._index, self._identity = index, embedder_identity
         self._open: Generation | None = None
         self._size = 0
         self._lock = Lock()
@@ -50,8 +50,11 @@ class Library:
             match = " OR ".join(f'"{term}"' for term, count in counts.items() if 0 < count <= COMMON) or '""'
             ranked = "SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rank LIMIT ?"
             by_keyword = query(f"SELECT vector FROM passages WHERE id IN ({ranked})", [match, BY_KEYWORD])
-            nearest = index.collection.query(vector, n_results=NEAREST, include=[])["ids"][0]
-            vectors = index.vectors(list({*nearest, *(name for (name,) in by_keyword)}))
+            try:
+                nearest = index.collection.query(vector, n_results=NEAREST, include=[])["ids"][0]
+                vectors = index.vectors(list({*nearest, *(name for (name,) in by_keyword)}))
+            except Exception as error:  # Chroma's and its HTTP client's share no base class
+                raise UnavailableError(f"Chroma failed ({type(error).__name__}: {error})") from None
             bodies = [
                 query("SELECT body FROM passages WHERE vector = ? LIMIT 1", [name]).fetchone()[0] for name in vectors
             ]
@@ -63,10 +66,10 @@ class Library:
         )
 
     def _current(self) -> Generation | None:
-        folder = current_folder(self._root)
+        folder = self._index.current_folder()
         if folder and (not self._open or self._open.folder != folder):
             self.close()
-            self._open = Generation(folder)
+            self._open = Generation(folder, self._index.server)
             self._size = self._open.count()
         if self._open and self._open.fact("embedder") != self._identity:
             raise StaleIndexError("the index was rebuilt with another embedding model; restart with that model")

@@ -7,10 +7,8 @@ scaled for each embedder, so they need no labelled questions from a new company.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import exp, log
-from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache
 
 from knowledge.bridge import Bridge
 from knowledge.embedder import Embedder, Vectors, unit
@@ -37,9 +35,7 @@ class Finding:
 
 class Search:
     def __init__(self, library: Library, embedder: Embedder, bridge: Bridge) -> None:
-        self._library, self._embedder, self._bridge = library, embedder, bridge
-        self._sentences: LRUCache[str, Vectors] = LRUCache(8192)
-        self._lock = Lock()
+        self._library, self.embedder, self._bridge = library, embedder, bridge
 
     def find(
         self,
@@ -53,12 +49,12 @@ class Search:
         if after and not terms(question):  # "why?"
             return self.find(after, among=among)
         if vector is None:
-            vector = self._embedder.embed([question])[0]
+            vector = self.embedder.embed_live([question])[0]
         asked = set(terms(question))
         alone = self._find(vector, asked, len(asked), among)
         if not after or alone.confidence >= STANDS_ALONE:
             return alone
-        both = self._embedder.embed([f"{after} {question}"])[0]
+        both = self.embedder.embed_live([f"{after} {question}"])[0]
         # The new words count twice, or the last answer would simply come again.
         return self._find(unit(both + vector / 2), asked | set(terms(after)), len(asked), among)
 
@@ -82,7 +78,9 @@ class Search:
         if not best:
             return Finding()
         pieces = [[sentence.strip() for sentence in sentences(found.passages[n].text)] for n in best]
-        vectors = self._sentence_vectors({sentence for piece in pieces for sentence in piece})
+        # Sentences are embedded when first read: doing them all would double the time of an ingest.
+        wanted = sorted({sentence for piece in pieces for sentence in piece})
+        vectors = dict(zip(wanted, self.embedder.embed_live(wanted), strict=True))
         hits = []
         for n, piece in zip(best, pieces, strict=True):
             own_vectors = np.array([vectors[sentence] for sentence in piece])
@@ -95,16 +93,6 @@ class Search:
         evidence = sum(weight * overall[name] for name, weight in ANSWERING.items())
         evidence += PER_LENGTH * log(1 + min(length, LONG_QUESTION))
         return Finding(hits, 1 / (1 + exp(ANSWERING_BAR - evidence)), overall)
-
-    def _sentence_vectors(self, wanted: set[str]) -> dict[str, Vectors]:
-        """Sentences are embedded when first read: doing them all would double the time of an ingest."""
-        with self._lock:
-            vectors = {sentence: self._sentences[sentence] for sentence in wanted if sentence in self._sentences}
-        if new := sorted(wanted - vectors.keys()):
-            vectors |= zip(new, self._embedder.embed(new), strict=True)
-            with self._lock:
-                self._sentences.update(vectors)
-        return vectors
 
 
 def _shares(held: set[str], rarity: dict[str, float], synonyms: dict[str, dict[str, float]]) -> tuple[float, float]:

@@ -10,12 +10,12 @@ from graph.context import Style
 FILE = "answer-styles.json"
 
 
-def measured_style(home: Path, model: BaseChatModel) -> Style:
+def measured_style(home: Path, model: BaseChatModel | None) -> Style:
     """Quoting is the default: it wins on the small models measured, and can't misstate a document."""
     return _read(home).get(_name(model), "quoted")
 
 
-def keep_style(home: Path, model: BaseChatModel, style: Style) -> None:
+def keep_style(home: Path, model: BaseChatModel | None, style: Style) -> None:
     draft = home / f"{FILE}.draft"
     draft.write_text(json.dumps(_read(home) | {_name(model): style}), "utf-8")
     draft.replace(home / FILE)
@@ -25,5 +25,5 @@ def _read(home: Path) -> dict[str, Style]:
     return json.loads((home / FILE).read_bytes()) if (home / FILE).exists() else {}
 
 
-def _name(model: BaseChatModel) -> str:
+def _name(model: BaseChatModel | None) -> str:
     return str(getattr(model, "model", type(model).__name__))

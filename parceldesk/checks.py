@@ -1,5 +1,6 @@
 """An editor's own questions, each with the text that its answer must contain."""
 
+import csv
 import re
 import time
 import unicodedata
@@ -8,17 +9,22 @@ from pathlib import Path
 from textwrap import indent
 from typing import get_args
 
+from filelock import FileLock
+
 from graph.context import Context, Style
-from graph.graph import build_graph, run_turn
-from graph.state import Reply, Turn
+from graph.graph import rehearse
+from graph.state import Reply
 from parceldesk.answer_style import keep_style
 from parceldesk.console import progress
-from parceldesk.desk import checked
 from parceldesk.errors import MessageError, OperatorError
+from parceldesk.messages import checked
 from parceldesk.settings import Settings
-from parceldesk.tables import Table
+from parceldesk.tables import Table, key
 
 DECLINES = "(declines)"
+COLUMNS = ["question", "expected"]
+SAVED = "saved-checks.csv"
+FORMULA = r"(?=\s*[=+\-@])"  # how a cell starts that a spreadsheet would run
 
 
 @dataclass(frozen=True)
@@ -39,16 +45,38 @@ def read_checks(path: Path) -> list[Check]:
     if not path.is_file():
         raise OperatorError(f"{path} is not a file. Name a table with the columns question and expected.")
     checks = []
-    for row in Table(path, ["question", "expected"]):
+    for row in Table(path, COLUMNS):
         if not (expected := row.items("expected")):
             raise row.fault(f"expected is empty; write the text that the answer must contain, or {DECLINES}")
         try:
-            checks.append(Check(row.line, checked(row.text("question")), expected))
+            checks.append(Check(row.line, checked(_as_typed(row.text("question"))), tuple(map(_as_typed, expected))))
         except MessageError as error:
             raise row.fault(f"the question can't be asked ({error})") from None
     if not checks:
         raise OperatorError(f"{path} has no questions. Add one under the header.")
     return checks
+
+
+def save_check(folder: Path, question: str, expected: str) -> Path:
+    """Add a row to the company's saved checks, however an editor has rearranged the file since."""
+    if not (question.strip() and expected.strip(" ;")):
+        raise OperatorError(f"Write the question, and the text that its answer must contain or {DECLINES}.")
+    path, cells = folder / SAVED, dict(zip(COLUMNS, (question, expected), strict=True))
+    with FileLock(folder / f".{SAVED}.lock"):
+        rows = list(Table(path, COLUMNS).lines()) if path.exists() else []
+        if not (header := next((row for row in rows if set(COLUMNS) <= set(map(key, row))), None)):
+            rows.insert(0, header := COLUMNS)
+        rows.append([" ".join(cells.get(key(name), "").split()) for name in header])
+        with path.with_suffix(".draft").open("w", encoding="utf-8-sig", newline="") as draft:
+            csv.writer(draft, quoting=csv.QUOTE_ALL).writerows(
+                [re.sub(f"^{FORMULA}", "'", cell) for cell in row] for row in rows
+            )
+        Path(draft.name).replace(path)
+    return path
+
+
+def _as_typed(cell: str) -> str:
+    return re.sub(f"^'{FORMULA}", "", cell)
 
 
 def report(checks: list[Check], context: Context, settings: Settings, *, compare: bool) -> bool:
@@ -63,12 +91,11 @@ def report(checks: list[Check], context: Context, settings: Settings, *, compare
 
 
 def _run(checks: list[Check], context: Context) -> int:
-    """With no checkpointer and no records, the questions leave nothing among the customers' own."""
-    graph, turns, started = build_graph(), [Turn(check.question) for check in checks], time.monotonic()
+    turns, started = [], time.monotonic()
     with progress(f"Asking ({context.style})", " questions") as show:
-        for done, turn in enumerate(turns, 1):
-            run_turn(graph, context, "check", turn)
-            show(done, len(turns))
+        for check in checks:
+            turns.append(rehearse(context, check.question))
+            show(len(turns), len(checks))
     seconds, failed = (time.monotonic() - started) / len(checks), 0
     for check, turn in zip(checks, turns, strict=True):
         if lacks := check.lacks(turn.reply):

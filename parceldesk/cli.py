@@ -3,11 +3,10 @@
 import io
 import json
 import shlex
-import sqlite3
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,6 +15,8 @@ from parceldesk.errors import OperatorError
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 DEFAULT_PORT = 8501
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to serve on.")]
+Host = Annotated[str, typer.Option(help="The address to listen on. Name the site in PARCELDESK_HOSTS too.")]
+Filter = Literal["declined", "rejected", "errors", "slow", "thumbs-down"]
 Browser = Annotated[bool, typer.Option(help="Open the chat in a browser, where there is a screen.")]
 
 
@@ -27,11 +28,11 @@ def parceldesk(context: typer.Context) -> None:
 
 
 @app.command()
-def serve(port: Port = DEFAULT_PORT, browser: Browser = True) -> None:
+def serve(port: Port = DEFAULT_PORT, host: Host = "127.0.0.1", browser: Browser = True) -> None:
     """Serve the chat on loopback, after any set-up that is missing."""
     from parceldesk.web.server import serve
 
-    serve(port, browser=browser)
+    serve(host, port, browser=browser)
 
 
 @app.command()
@@ -49,19 +50,21 @@ def ingest(
     allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Let an empty docs/ clear the index.")] = False,
 ) -> None:
     """Load the company's tables and documents."""
-    from parceldesk.loading import load_company, prepare_folders
+    from parceldesk.loading import open_loader, prepare_folders
     from parceldesk.ollama.models import Models
     from parceldesk.ollama.server import running_ollama
     from parceldesk.settings import read_settings
 
     settings = read_settings()
     prepare_folders(settings)
-    with running_ollama(settings.ollama_host, settings.cache) as host:
-        outcome = load_company(
-            settings, Models(host, settings.cache).embedder(settings.embed_model), allow_empty=allow_empty
-        )
-    print(*outcome.lines, sep="\n")
-    raise typer.Exit(outcome.refused)
+    with open_loader(settings) as loader:
+        tables = loader.tables()
+        print(*tables.lines, sep="\n", flush=True)
+        with running_ollama(settings.ollama_host, settings.cache) as host:
+            embedder = Models(host, settings.cache).embedder(settings.embed_model)
+            documents = loader.documents(embedder, allow_empty=allow_empty)
+    print(*documents.lines, sep="\n")
+    raise typer.Exit(tables.refused or documents.refused)
 
 
 @app.command()
@@ -94,25 +97,54 @@ def check(
 
 
 @app.command()
-def gaps() -> None:
-    """List the recent questions that the documents didn't answer, the most asked first."""
+def mcp() -> None:
+    """Serve the shipping tools and document search over MCP, on standard input and output."""
+    from parceldesk.mcp_server import serve_on_stdio
+    from parceldesk.settings import read_settings
+    from parceldesk.startup import open_desk
+
+    with open_desk(read_settings()) as desk:
+        serve_on_stdio(desk)
+
+
+@app.command()
+def staff(
+    port: Annotated[int, typer.Option(help="The port that is served on.")] = DEFAULT_PORT,
+    new: Annotated[bool, typer.Option("--new", help="Replace the secret, which signs everyone out.")] = False,
+) -> None:
+    """Print the link that signs in to the staff pages."""
     from parceldesk.records import Records
     from parceldesk.settings import read_settings
-    from parceldesk.traces import print_gaps
+    from parceldesk.staff.access import Access
 
-    with closing(Records(read_settings().home_folder)) as records:
-        print_gaps(records.unanswered(1000))
+    with closing(Records(settings := read_settings())) as records:
+        access = Access(settings, records)
+        if new or not access.secret():
+            access.renew()
+        print(access.link(f"http://127.0.0.1:{port}"))
+
+
+@app.command()
+def gaps() -> None:
+    """List the recent declined and thumbs-down questions by meaning, the most asked first."""
+    from parceldesk.records import Records
+    from parceldesk.settings import read_settings
+    from parceldesk.staff.grouping import open_groups
+    from parceldesk.staff.printing import print_gaps
+
+    with closing(Records(read_settings())) as records:
+        print_gaps(open_groups(records.gaps))
 
 
 @app.command()
 def tickets() -> None:
-    """Print each request for a person, with its transcript."""
+    """Print each open request for a person, with its transcript."""
     from parceldesk.records import Records
     from parceldesk.settings import read_settings
-    from parceldesk.traces import print_tickets
+    from parceldesk.staff.printing import print_tickets
 
-    with closing(Records(read_settings().home_folder)) as records:
-        print_tickets(records.tickets())
+    with closing(Records(read_settings())) as records:
+        print_tickets(records)
 
 
 @app.command()
@@ -120,21 +152,37 @@ def trace(
     trace_id: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="A reply's trace. Default: the last turn.")
     ] = None,
+    search: Annotated[str, typer.Option(help="List only the messages with these words.")] = "",
+    only: Annotated[Filter | None, typer.Option(help="List only this kind of turn.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=10_000, help="How many turns to list.")] = 10,
+    again: Annotated[bool, typer.Option("--replay", help="Ask it again, and show what would differ today.")] = False,
+    save: Annotated[str, typer.Option(metavar="TEXT", help="Save it as a check that expects this text.")] = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole record as JSON.")] = False,
 ) -> None:
     """Show a turn node by node. With no ID, list the recent turns and show the last."""
     from parceldesk.records import Records
     from parceldesk.settings import read_settings
-    from parceldesk.traces import print_list, print_turn
+    from parceldesk.staff.printing import print_list, print_turn
 
-    with closing(Records(read_settings().home_folder)) as records:
-        turns = list(filter(None, [records.turn(trace_id)])) if trace_id else records.latest(10)
-    if trace_id and not turns:
-        raise OperatorError(f"There is no trace {trace_id!r}. `parceldesk trace` lists the recent ones.")
-    if as_json:
+    with closing(Records(settings := read_settings())) as records:
+        found = [records.turns.get(trace_id)] if trace_id else records.turns.search(search, only, limit)[::-1]
+    if not (turns := list(filter(None, found))):
+        if trace_id or again or save:
+            raise OperatorError(f"There is no trace {trace_id or ''!r}. `parceldesk trace` lists the recent ones.")
+        print("[]" if as_json else "No turn matches." if search or only else "No turns are recorded yet.")
+    elif save:
+        from parceldesk.checks import save_check
+
+        print(f"Saved. Run: parceldesk check {save_check(settings.company_folder, turns[-1].message, save)}")
+    elif again:
+        from parceldesk.staff.replay import replay
+        from parceldesk.startup import open_desk
+
+        with open_desk(settings) as desk:
+            replayed = replay(turns[-1], desk.context())
+        print(replayed.model_dump_json(indent=2) if as_json else "\n".join(replayed.difference) or "No difference.")
+    elif as_json:
         print(json.dumps(turns[0].model_dump() if trace_id else [turn.model_dump() for turn in turns], indent=2))
-    elif not turns:
-        print("No turns are recorded yet. Try `parceldesk chat`.")
     else:
         if not trace_id:
             print_list(turns)
@@ -146,7 +194,9 @@ def main(*arguments: str) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a document's letters
     try:
         app([*arguments, *sys.argv[1:]], prog_name="parceldesk")
-    except OperatorError as error:
-        sys.exit(f"Error: {error}")
-    except (OSError, sqlite3.Error) as error:
-        sys.exit(f"Error: {error}. Check that the disk has room and that Parceldesk's folders can be written.")
+    except Exception as error:
+        from parceldesk.causes import cause_of
+
+        if not (cause := cause_of(error)):
+            raise
+        sys.exit(f"Error: {cause}")

@@ -1,95 +1,119 @@
-"""The one function that takes a turn, for the page, the terminal and any other caller."""
+"""The one function that takes a turn, for the page, the terminal, the API and MCP."""
 
 import logging
 import secrets
 import time
 import traceback
-import unicodedata
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from threading import Lock
-from weakref import WeakValueDictionary
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from sqlalchemy.exc import SQLAlchemyError
 
 from graph.context import Context
+from graph.cues import says
 from graph.graph import Graph, run_turn
+from graph.outcomes import say
 from graph.state import Block, Reply, Turn
-from graph.wording import WORDINGS, escape
+from graph.wording import WORDINGS
 from parceldesk.carrier.store import Store
-from parceldesk.errors import MessageError
-from parceldesk.records import Records, TurnRecord
+from parceldesk.carrier.values.tracking import TrackingNumbers
+from parceldesk.errors import StorageError
+from parceldesk.handoff import Webhook, ticket_after
+from parceldesk.loading import Loader
+from parceldesk.messages import checked, without_cards
+from parceldesk.records import Records
+from parceldesk.records.turns import Outcome, TurnRecord
+from parceldesk.staff.grouping import embed_gaps
 
-MAX_MESSAGE = 2000
 log = logging.getLogger(__name__)
-Listener = Callable[[str], None]
-
-
-def _ignore(_: str) -> None:
-    pass
 
 
 @dataclass
 class Desk:
     graph: Graph
+    checkpoints: BaseCheckpointSaver[str]
     context: Callable[[], Context]
     store: Store
     records: Records
-    _threads: WeakValueDictionary[str, Lock] = field(default_factory=WeakValueDictionary)
-    _lock: Lock = field(default_factory=Lock)
+    webhook: Webhook
+    loader: Loader
 
-    def take_turn(
-        self, thread: str, message: str, *, on_step: Listener = _ignore, on_text: Listener = _ignore
-    ) -> Reply:
-        """Answer a message. The listeners get each node's name as it starts, and a written answer as it grows."""
-        turn = Turn(checked(message), on_step, on_text)
-        with self._lock:
-            one_at_a_time = self._threads.setdefault(thread, Lock())
-        with one_at_a_time:  # of two turns at once on one checkpoint, one would vanish
-            started, trace, error = time.time(), secrets.token_hex(6), ""
-            context = self.context()
-            try:
-                run_turn(self.graph, context, thread, turn)
-            except Exception as fault:  # the customer gets an apology, and the trace gets the cause
-                error = traceback.format_exc()
-                log.warning("A turn failed (%s). See: parceldesk trace %s", fault, trace)
-                turn.wants_person = False
-                turn.reply = Reply(
-                    blocks=[Block(text=WORDINGS["tool_failed"].format(contact=escape(context.contact)))], declined=True
-                )
-            for failed in (result for result in turn.results if result.error):
-                log.warning("%s failed (%s). See: parceldesk trace %s", failed.call.request.tool, failed.error, trace)
-            reply = turn.reply
-            reply.trace = trace
+    def take_turn(self, thread: str, message: str | Turn) -> Reply:
+        """Answer a message. A caller that wants to watch or limit the turn passes one that it has prepared."""
+        turn = Turn(message) if isinstance(message, str) else message
+        typed = checked(turn.message)
+        turn.message = self.masked(typed)
+        started, trace = time.time(), secrets.token_hex(6)
+        # Of two turns at once on one checkpoint, one would vanish.
+        with self._storing(turn), self.records.locks.held(thread):
+            context, ticket = self.context(), self.records.tickets.open_in(thread)
+            is_quiet = bool(ticket and ticket.taken_over)
+            if is_quiet and says("assistant", turn.message):
+                is_quiet, turn.reply = False, Reply(blocks=[say("assistant_back", context)])
+            elif not is_quiet:
+                self._run(turn, thread, trace, context)
+            reply, is_new = turn.reply, not ticket
+            ticket = ticket_after(turn, thread, ticket, is_quiet=is_quiet, announced=self.webhook.is_set)
+            reply.trace, reply.handoff = trace, ticket.id if ticket and (turn.wants_person or is_quiet) else None
             if turn.wants_person:
-                reply.handoff = self.records.open_ticket(thread, turn.message)
                 reply.blocks.append(Block(text=WORDINGS["ticket"].format(ticket=reply.handoff)))
-            self.records.add_turn(
-                TurnRecord(
-                    id=trace,
-                    thread=thread,
-                    at=started,
-                    ms=round((time.time() - started) * 1000, 2),
-                    message=turn.message,
-                    reply=reply.model_dump(),
-                    steps=[step.model_dump() for step in turn.steps],
-                    error=error,
-                    unanswered=next((answer.question.text for answer in turn.answers if not answer.quotes), ""),
-                )
-            )
+            if turn.message != typed:
+                reply.blocks.append(say("card_hidden", context))
+            unanswered = next((answer.question.text for answer in turn.answers if not answer.quotes), "")
+            self.records.add(_record(turn, thread, started, is_quiet=is_quiet), ticket, unanswered)
+            if unanswered:
+                embed_gaps(self.records.gaps, context, {trace: unanswered})
+        if ticket and is_new:
+            self.webhook.announce(ticket)
         return reply
 
+    def masked(self, text: str) -> str:
+        return without_cards(text, TrackingNumbers(self.store.tariff).find(text))
 
-def checked(message: str) -> str:
-    if len(message) > MAX_MESSAGE:
-        raise MessageError(
-            f"Your message has {len(message):,} characters, and the limit is {MAX_MESSAGE:,}. Please shorten it."
-        )
-    # Pasted text brings invisible marks and odd spaces, which would split a tracking number.
-    kept = (
-        " " if c.isspace() and c != "\n" else c
-        for c in message
-        if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
+    def forget(self, thread: str) -> None:
+        """Delete a conversation, with its traces and tickets."""
+        with self.records.locks.held(thread):
+            self.checkpoints.delete_thread(thread)
+            self.records.forget(thread)
+
+    def _run(self, turn: Turn, thread: str, trace: str, context: Context) -> None:
+        try:
+            run_turn(self.graph, context, thread, turn, trace=trace)
+        except Exception:  # the customer gets an apology, and the trace gets the cause
+            turn.faults.append(traceback.format_exc().strip())
+            turn.wants_person, turn.answers = False, []
+            turn.reply = Reply(
+                blocks=[say("change_failed" if turn.has_changed else "tool_failed", context)], declined=True
+            )
+        for fault in turn.faults:
+            log.warning("%s. See: parceldesk trace %s", fault.rpartition("\n")[2], trace)
+
+    @contextmanager
+    def _storing(self, turn: Turn) -> Iterator[None]:
+        """A reply that can't be stored is not given: it might name a ticket that nobody will see."""
+        try:
+            yield
+        except (SQLAlchemyError, OSError) as error:
+            log.error("A turn could not be stored: %s", getattr(error, "orig", error))
+            wording = WORDINGS["change_failed" if turn.has_changed else "not_stored"]
+            raise StorageError(wording.format(contact=self.store.tariff().company.contact)) from error
+
+
+def _record(turn: Turn, thread: str, started: float, *, is_quiet: bool) -> TurnRecord:
+    reply = turn.reply
+    outcome: Outcome = "handoff" if reply.handoff else "declined" if reply.declined else "answered"
+    return TurnRecord(
+        id=reply.trace,
+        thread=thread,
+        at=started,
+        ms=round((time.time() - started) * 1000, 2),
+        message=turn.message,
+        reply=reply.model_dump(),
+        steps=[step.model_dump() for step in turn.steps],
+        memory=turn.remembered,
+        error="\n".join(turn.faults),
+        outcome="waiting" if is_quiet else outcome,
+        rejected=bool(reply.rejected),
     )
-    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", "".join(kept)).split("\n"))
-    if not (text := "\n".join(filter(None, lines))):
-        raise MessageError("Your message is empty. Please type a question.")
-    return text

@@ -7,10 +7,22 @@ from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, NaiveDatetime, SecretStr, ValidationError
+from pydantic import Field, NaiveDatetime, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from knowledge.index import Index
 from parceldesk.errors import OperatorError
+
+RATE = r"^(?:off|[1-9][0-9]*/(?:second|minute|hour|day))$"
+EXAMPLES = {
+    "now": "a local time such as 2027-01-12T10:00",
+    "embed_origins": "origins such as https://www.post.example, separated by commas",
+    "message_rate": "a rate such as 120/minute, or off",
+    "tracking_rate": "a rate such as 200/hour, or off",
+    "chroma": "an address such as http://chroma.internal:8000",
+    "database": "an address such as postgresql://user:password@host/name",
+    "staff_secret": "at least 16 characters",
+}
 
 
 class Settings(BaseSettings):
@@ -28,7 +40,22 @@ class Settings(BaseSettings):
     now: NaiveDatetime | None = None
     answer_style: Literal["quoted", "written"] | None = None
     hosts: str = ""
+    embed_origins: str = Field("", pattern=r"^(?:[ ,]*https?://[A-Za-z0-9.-]+(?::[0-9]+)?/?)*[ ,]*$")
+    staff_secret: SecretStr | None = Field(None, min_length=16)
+    webhook: SecretStr | None = None
+    message_rate: str = Field("120/minute", pattern=RATE)
+    tracking_rate: str = Field("200/hour", pattern=RATE)
+    keep_days: float = Field(90, gt=0)
+    database: SecretStr | None = None
+    chroma: str = Field("", pattern=r"^(?:https?://\S+)?$")
     ollama_host: str | None = Field(None, validation_alias="OLLAMA_HOST")
+
+    @field_validator("database")
+    @classmethod
+    def _is_postgresql(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not url.get_secret_value().startswith(("postgresql://", "postgres://")):
+            raise ValueError("it is not PostgreSQL")
+        return url
 
     @property
     def company_folder(self) -> Path:
@@ -56,8 +83,17 @@ class Settings(BaseSettings):
         return self.home_folder / "carrier.sqlite"
 
     @property
-    def index_folder(self) -> Path:
-        return self.home_folder / "index"
+    def index(self) -> Index:
+        return Index(self.home_folder / "index", self.chroma)
+
+    @property
+    def fitted_folder(self) -> Path:
+        return self.cache / "fitted"
+
+    @property
+    def origins(self) -> list[str]:
+        """The sites that may embed the chat, or call the API from a browser."""
+        return [origin.rstrip("/").lower() for origin in self.embed_origins.replace(",", " ").split()]
 
 
 def _demo_copy() -> Path:
@@ -77,6 +113,7 @@ def read_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         fault = error.errors()[0]
-        name = f"PARCELDESK_{str(fault['loc'][0]).upper()}"
-        example = " Write a local time such as 2027-01-12T10:00." if name.endswith("NOW") else ""
-        raise OperatorError(f"{name}={fault['input']!r} can't be used: {fault['msg']}.{example}") from None
+        name = str(fault["loc"][0])
+        value = "" if name in ("database", "staff_secret") else f"={fault['input']!r}"
+        cause = f"write {EXAMPLES[name]}" if name in EXAMPLES else fault["msg"]
+        raise OperatorError(f"PARCELDESK_{name.upper()}{value} can't be used: {cause}.") from None

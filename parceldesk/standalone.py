@@ -43,6 +43,6 @@ def open_assistant(name: str, abilities: str, *tools: Tool, through_openai: bool
         if through_openai and not settings.chat_url:
             endpoint = {"chat_url": f"{models.url}/v1", "chat_model": models.chat(settings.chat_model).model}
             settings = settings.model_copy(update=endpoint)
-        reader = build_reader(tools, [], models.embedder(settings.embed_model), settings.cache / "fitted")
+        reader = build_reader(tools, [], models.embedder(settings.embed_model), settings.fitted_folder)
         named = {tool.name: tool for tool in tools}
         yield Assistant(Context(name, "our staff", abilities, named, reader, chat_model(settings, models)))

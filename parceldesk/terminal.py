@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.markdown import Markdown
 
 from graph.state import Block, Json, Reply
+from parceldesk.causes import faults_of
 from parceldesk.desk import Desk
 from parceldesk.errors import MessageError
 
@@ -54,7 +55,7 @@ def _answer(desk: Desk, line: bytes) -> Json:
     try:
         request = Line.model_validate_json(line.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
-        causes = "; ".join(": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
+        causes = faults_of(error.errors())
         return _refusal(f"The line can't be read ({causes}). {SHAPE}")
     try:
         return desk.take_turn(request.thread, request.message).public()

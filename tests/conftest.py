@@ -19,8 +19,9 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from servers import Postgres
 
 from parceldesk.carrier.folder import read_tariff
+from parceldesk.carrier.store import load_store
 from parceldesk.carrier.values.gazetteer import load_gazetteer
-from parceldesk.loading import DEMO, load_company, load_tables
+from parceldesk.loading import DEMO, Loader
 from parceldesk.ollama import server
 from parceldesk.ollama.models import CHAT, EMBED, Models
 from parceldesk.settings import Settings
@@ -59,7 +60,7 @@ class Chat:
         """Say each message in turn, and return the last reply."""
         for message in messages:
             reply = self.desk.take_turn(self.thread, message)
-            assert not self.desk.records.turn(reply.trace).error
+            assert "Traceback" not in self.desk.records.turns.get(reply.trace).error
         return reply
 
     def arguments(self, *messages):
@@ -115,7 +116,7 @@ def with_company(tariff):
 @pytest.fixture(scope="session")
 def ingested(tmp_path_factory, embedder):
     settings = Settings(company=DEMO, home=tmp_path_factory.mktemp("home"), now=datetime(2027, 1, 12, 10))
-    assert not load_company(settings, embedder).refused
+    assert not (Loader(settings).tables().refused or Loader(settings).documents(embedder).refused)
     return settings
 
 
@@ -146,7 +147,7 @@ def model(_model):
 
 @pytest.fixture(scope="session")
 def desk(ingested, embedder, _model):
-    with assemble(ingested, embedder, _model) as desk:
+    with assemble(Loader(ingested), lambda: (embedder, _model)) as desk:
         yield desk
 
 
@@ -159,7 +160,9 @@ def chat(desk, model):
 def open_chat(settings, embedder, model):
     """Open a chat on the test's own company, with any extra tools."""
     with ExitStack() as stack:
-        yield lambda *tools, using=model: Chat(stack.enter_context(assemble(settings, embedder, using, tools)))
+        yield lambda *tools, using=model: Chat(
+            stack.enter_context(assemble(Loader(settings), lambda: (embedder, using), tools))
+        )
 
 
 @pytest.fixture
@@ -171,7 +174,7 @@ def configured(settings):
             file.write(f"\n{toml}\n")
         for name, text in tables.items():
             (settings.company / f"{name}.csv").write_text(text, "utf-8")
-        load_tables(settings)
+        load_store(settings.company, settings.store_path)
 
     return configure
 

@@ -51,7 +51,7 @@ def recommend(category: Category) -> str | None:
     return best and f"I recommend the {best}, the best rated in its category."
 
 
-def categorise(items: list[str], model: BaseChatModel) -> dict[str, list[str]]:
+def categorise(items: list[str], model: BaseChatModel | None) -> dict[str, list[str]]:
     """The model gives only each item's category, so it can neither lose an item nor invent one."""
     groups: dict[str, list[str]] = {}
     for item in items:

@@ -38,8 +38,11 @@ def guard(turn: Turn, context: Context) -> Json:
             turn.incomplete.append(request)
         elif not (context.tools[request.tool].read_only or all(proposal.confirmed for proposal in proposals)):
             turn.unconfirmed.append(request)
+        elif turn.may_call(call := Call(request, _arguments(context.tools[request.tool], request))):
+            turn.calls.append(call)
         else:
-            turn.calls.append(Call(request, _arguments(context.tools[request.tool], request)))
+            turn.remarks.append("over_limit")
+            turn.rejected.append({"tool": request.tool, "arguments": call.arguments, "reason": "too many lookups"})
     return {"verdicts": verdicts, "awaiting_confirmation": [request.tool for request in turn.unconfirmed]}
 
 

@@ -52,7 +52,7 @@ def _settle(doubt: Doubt, output: object, turn: Turn, context: Context) -> None:
     proposals = _proposals(doubt, name, arguments)
     if doubt.is_long_shot and not any(_is_whole(proposal, doubt, context) for proposal in proposals):
         name, proposals = likeliest, _proposals(doubt, likeliest, None)
-    if doubt.is_action and (name == QUESTION or context.reader.classifier.knows(name)):
+    if doubt.is_action and name not in doubt.added:
         turn.remarks.append("cannot_act")
     if name == QUESTION:
         if not turn.results:
@@ -89,6 +89,7 @@ def _schema(tool: Tool | None) -> Json:
             if not p.reader
         }
         required = [name for name in fields if tool.parameters[name].required]
+        most = MAX_CALLS if tool.read_only else 1
         call = {"type": "object", "properties": fields, "required": required}
-        properties["arguments"] = {"type": "array", "items": call, "minItems": 1, "maxItems": MAX_CALLS}
+        properties["arguments"] = {"type": "array", "items": call, "minItems": 1, "maxItems": most}
     return {"type": "object", "properties": properties, "required": list(properties)}

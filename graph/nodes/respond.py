@@ -11,6 +11,7 @@ from graph.writing import write_answer
 from knowledge.quoting import Quote
 
 GROUPS_KEPT = 4
+FAILURES = {"unclear", "unavailable", "over_limit"}
 FAILURES_BEFORE_OFFER = 2
 
 
@@ -33,7 +34,9 @@ def respond(turn: Turn, context: Context) -> Json:
         blocks.append(say("decline", context))
     blocks += _asks(turn, context)
 
-    failed = bool(unanswered) or "unclear" in turn.remarks or any(result.error for result in turn.results)
+    failed = (
+        bool(unanswered) or bool(FAILURES.intersection(turn.remarks)) or any(result.error for result in turn.results)
+    )
     empty_handed = bool(turn.results) and all(
         result.value is None and context.tools[result.call.request.tool].read_only for result in turn.results
     )
@@ -41,7 +44,7 @@ def respond(turn: Turn, context: Context) -> Json:
     offer = (
         bool(unanswered)
         or turn.stalled
-        or "cannot_act" in turn.remarks
+        or bool({"cannot_act", "unavailable"}.intersection(turn.remarks))
         or turn.memory.failures >= FAILURES_BEFORE_OFFER
     )
     if turn.wants_person:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from graph.context import Context
 from graph.cues import says
 from graph.state import Answer, Json, Question, Turn
+from knowledge.live import UnavailableError
 from knowledge.quoting import Quote, choose_quotes
 from knowledge.search import Finding
 from knowledge.terms import content_words
@@ -20,10 +21,15 @@ def retrieve(turn: Turn, context: Context) -> Json:
     for asked in questions:
         question = asked if _follows_up(asked) else replace(asked, after="")
         among = question.aside.among if question.aside else None
-        search = context.search
-        finding = (
-            search.find(question.text, question.vector, after=question.after, among=among) if search else Finding()
-        )
+        try:
+            search = context.search
+            finding = (
+                search.find(question.text, question.vector, after=question.after, among=among) if search else Finding()
+            )
+        except UnavailableError as error:
+            turn.faults.append(str(error))
+            turn.remarks += [] if question.aside else ["unavailable"]
+            continue
         quotes = _quotes(question, finding, turn)
         if question.doubt and not quotes:
             turn.doubts.append(question.doubt)

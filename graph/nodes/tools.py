@@ -17,6 +17,7 @@ MAX_ROUNDS = 3
 def tools(turn: Turn, context: Context) -> Json:
     calls, turn.calls = turn.calls, []
     started = time.monotonic()
+    turn.has_changed |= any(not context.tools[call.request.tool].read_only for call in calls)
     running = [(call, _start(context.tools[call.request.tool], call)) for call in calls]
     results, onward = [], dict[str, float]()
     for call, future in running:
@@ -25,6 +26,7 @@ def tools(turn: Turn, context: Context) -> Json:
             result = Result(call, future.result(max(0, started + tool.seconds - time.monotonic())))
         except Exception as error:  # a tool may raise anything, and the conversation must go on
             result = Result(call, error=f"{type(error).__name__}: {error}" if future.done() else "no answer in time")
+            turn.faults.append(f"{tool.name} failed ({result.error})")
         else:
             onward |= dict.fromkeys(tool.leads_to, 1.0)
             if (

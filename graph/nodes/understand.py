@@ -1,19 +1,19 @@
 """Find the requests in a message, and merge them with the request under way."""
 
-import re
 from dataclasses import replace
 
 from graph.added import AddedTools
 from graph.context import Context
-from graph.cues import says
+from graph.cues import CONTACT, says
 from graph.dialogue import Dialogue, picked
-from graph.reading import ACTION, PERSON, QUESTION, Part
+from graph.outage import read_without_models
+from graph.reading import ACTION, PERSON, QUESTION, MessageReader, Part
 from graph.shortlist import leading
 from graph.state import Doubt, Json, Question, Request, Turn
 from graph.tool import Tool
 from graph.weighing import Weighing
+from knowledge.live import UnavailableError
 
-CONTACT = re.compile(r"\S@\S+\.\w|(?:\d[ ()-]{0,2}){8}")
 SURE = 0.5
 # The chance that a runner-up needs, to contest the likeliest reading.
 QUESTION_CONTESTS, LOOKUP_CONTESTS = 0.14, 0.33
@@ -23,24 +23,46 @@ WORTH_ASKING = 0.1  # a reading less likely than this is not put to the model
 
 def understand(turn: Turn, context: Context) -> Json:
     memory = turn.memory
-    # A tool may have been removed since the conversation's last turn.
-    memory.requests = [kept for group in memory.requests if (kept := [r for r in group if r.tool in context.tools])]
+    if turn.proposals or turn.questions:
+        return {"parts": [{"text": turn.message, "read_as": "a program's own request"}]}
     changes = memory.requests.pop() if memory.offer == "change" and memory.requests else []
-    if changes and says("consent", turn.message):
+    if changes and says("consent", turn.message) and all(change.tool in context.tools for change in changes):
         turn.propose(changes, confirmed=True)
         return {"parts": [{"text": turn.message, "read_as": "consent to the change"}]}
+    tool = context.tools.get(changes[0].tool) if changes else None
+    if tool and tool.needs_model and says("amending", turn.message):
+        said = "\n".join([*memory.said[-2:], f"Correction: {turn.message}"])
+        turn.doubts.append(Doubt(said, {tool.name: 1}, {tool.name: changes}))
+        return {"parts": [{"text": turn.message, "read_as": "a correction of the change"}]}
     turn.remarks += ["unchanged"] if changes else []
-    parts = context.reader.read(turn.message)
+    if memory.offer == "contact" and _is_contact(turn.message, context):
+        turn.wants_person = turn.left_contact = True
+        return {"parts": [{"text": turn.message, "read_as": "a way to reach the customer"}]}
+    if not context.reader:
+        return read_without_models(turn, context, "the models are not there yet")
+    try:
+        return _read(turn, context, context.reader)
+    except UnavailableError as error:
+        return read_without_models(turn, context, str(error))
+
+
+def _is_contact(message: str, context: Context) -> bool:
+    readers = [p.reader for tool in context.tools.values() if tool.works_alone for p in tool.parameters.values()]
+    is_lookup = any(found.value for reader in readers if reader for found in reader.find(message))
+    return bool(CONTACT.search(message)) and not is_lookup
+
+
+def _read(turn: Turn, context: Context, reader: MessageReader) -> Json:
+    memory, parts = turn.memory, reader.read(turn.message)
+    # A tool may have been removed since the conversation's last turn.
+    memory.requests = [kept for group in memory.requests if (kept := [r for r in group if r.tool in context.tools])]
     if memory.offer == "choice" and memory.requests and (chosen := _chosen(parts[0], memory.requests[-1])):
         turn.propose(chosen)
         return {"parts": [{"text": turn.message, "read_as": "a choice between the readings offered"}]}
-    if memory.offer == "contact" and CONTACT.search(turn.message) and not any(m.value for m in parts[0].mentions):
-        turn.wants_person = turn.left_contact = True
-        return {"parts": [{"text": turn.message, "read_as": "a way to reach the customer"}]}
     details = []
     for part in parts:
         made = [proposal.held for proposal in turn.proposals if proposal.held]
-        dialogue = Dialogue(context.tools, context.reader, [*memory.requests, made] if made else memory.requests)
+        dialogue = Dialogue(context.tools, reader, [*memory.requests, made] if made else memory.requests)
         details.append(_take(_with_shared_values(part, parts, context), dialogue, turn, context))
     return {"parts": details}
 

@@ -143,6 +143,7 @@ def _tools(name: str, connection: Connection) -> Iterator[Tool]:
             parameters,
             read_only=each.name in server.read_only or bool(each.annotations and each.annotations.read_only_hint),
             seconds=server.seconds,
+            is_silent=True,
         )
 
 

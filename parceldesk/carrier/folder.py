@@ -67,6 +67,7 @@ def _priced(route: Route, row: Row, company: Company, zones: Collection[str]) ->
         rate=None if zone else row.money("rate", company.currency),
         fees={service: row.money(service, company.currency) for service in route.fees},
         zone=zone,
+        zone_name=re.sub(r"(?i)^zones? ?", "", row.optional("zone")),
         minimum_charge=row.money("minimum_charge", company.currency) if own_minimum else company.minimum_charge,
     )
 

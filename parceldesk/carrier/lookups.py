@@ -72,7 +72,7 @@ def _carriage(cost: Price, route: Route, billable: Fraction, company: Company) -
     if cost.is_minimum:
         return "Shipping, minimum charge"
     if cost.step:
-        return f"Shipping, zone {route.zone.upper()}, up to {cost.step.not_over}"
+        return f"Shipping, zone {route.zone_name}, up to {cost.step.not_over}"
     rate, unit = money(route.rate or Decimal(0), company.currency), company.weight_unit
     return f"Shipping, {spell(billable, 3)} {unit} at {rate} per {unit}"
 

@@ -30,7 +30,7 @@ def read_shipment(row: Row, tariff: Tariff) -> Shipment:
         row.optional("origin_city"),
         row.text("destination_country"),
         row.optional("destination_city"),
-        row.weight("weight", company.weight_unit),
+        row.weight("weight", company.weight_unit) if row.optional("weight") else None,
         tuple(row.choice(service, tariff.services, "service") for service in row.items("services")),
         status,
         tariff.stages[status],

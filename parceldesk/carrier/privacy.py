@@ -27,6 +27,7 @@ PERSON_FOLLOWS = re.compile(
     r"(?i)\b(?:(?:signed(?: for)?|received|collected|accepted|picked up|taken|refused) by|c/o|care of|attn|neighbou?r"
     r"|(?:left|delivered|handed(?: over)?|given) (?:to|with|at)|signature|signed|signer|name|recipient:|address:)\W*$"
 )
+ALSO_NAMES = {"will", "bill", "post", "page", "law", "long", "good", "mile", "miles", "gates", "house", "day"}
 STREET = re.compile(r"(?i)\d|\b(?:street|road|rd|avenue|ave|lane|drive|flat|apt|c/o)\b")
 PLACE_FOLLOWS = re.compile(r"(?i)(?:^|\b(?:at|in|from|departed|left|arrived|via|through) (?:the )?)$")
 
@@ -45,10 +46,17 @@ class Redactor:
             place = self._place(event.place, towns, self._own_words(tariff))
             named = {*fold(f"{place} {start} {end}").split()}
             events.append(Event(event.time, place, self._scan(event.event, self._own_words(tariff), named)))
-        return replace(shipment, origin_city=start, destination_city=end, events=tuple(events))
+        return replace(
+            shipment,
+            origin_country=self._city(shipment.origin_country, depots),
+            origin_city=start,
+            destination_country=self._city(shipment.destination_country, depots),
+            destination_city=end,
+            events=tuple(events),
+        )
 
     def _city(self, text: str, towns: Set[str]) -> str:
-        """A column of cities is trusted with villages, unless it holds a whole address."""
+        """A column of cities or countries is trusted with villages, unless it holds a whole address."""
         return self._place(text, towns, set()) if STREET.search(text) or "," in text else text
 
     def _place(self, text: str, towns: Set[str], own: Set[str]) -> str:
@@ -71,7 +79,7 @@ class Redactor:
         for token in TOKEN.finditer(text):
             word, before = fold(token[0]), text[: token.start()]
             wary = wary or bool(PERSON_FOLLOWS.search(before))
-            if not (
+            if (wary and word in ALSO_NAMES) or not (
                 token["figure"]
                 or stem(word) in SCAN_WORDS
                 or re.fullmatch(r"(?:we|you|it|is|was|could|did|has)(?:ve|re|ll|s|nt)", word)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
+from babel.numbers import is_currency
+
 from parceldesk.carrier.company import Company
 from parceldesk.carrier.tariff import WeightStep
 from parceldesk.carrier.units import Weight
@@ -17,6 +19,7 @@ STEP = re.compile(
     r"(?i)(?:up to|not over|max\.?|≤|<=|[\d.,]+ ?[a-z]{0,3} ?(?:-|–|to))? ?(?P<limit>\d[\d.,]*) ?"
     rf"(?:{'|'.join(UNITS.values())})?\.?"
 )
+A_WEIGHT = "a weight, such as 2, 2 kg, up to 2 kg or 1-2 kg"
 NAME_THE_RANGE = 'mend it, or name the grid under [rate_card] in company.toml, as range = "A3:J40"'
 Lines = Sequence[tuple[int, list[str]]]
 
@@ -33,9 +36,9 @@ def read_rate_card(folder: Path, company: Company) -> dict[str, tuple[WeightStep
     lines = _grid(table, where.range)
     first = next((n for n, (_, cells) in enumerate(lines) if _is_step(cells)), 0)
     if not first:
-        raise OperatorError(f"{path} has no row of zones above rows that each start with a weight; {NAME_THE_RANGE}.")
-    (line, header), corner = lines[first - 1], [cells[0] for _, cells in lines[max(0, first - 2) : first]]
-    unit = _unit(" ".join(reversed(corner))) or company.weight_unit
+        raise OperatorError(f"{path} has no row of zones above rows that each start with {A_WEIGHT}; {NAME_THE_RANGE}.")
+    line, header = lines[first - 1]
+    unit = _read_headings(table, lines[:first], company.currency) or company.weight_unit
     columns = _zone_columns(Row(table, line, {}), header)
     rows = _step_rows(table, lines[first:], header)
     card: dict[str, list[WeightStep]] = {zone: [] for zone in columns}
@@ -67,6 +70,27 @@ def _grid(table: Table, area: str) -> Lines:
     starts = ((cells, next((n for n, cell in enumerate(cells) if cell), 0)) for _, cells in lines)
     margin = min((start for cells, start in starts if _is_step(cells[start:])), default=0)
     return [(number, cells[margin:]) for number, cells in lines if any(cells[margin:])]
+
+
+def _read_headings(table: Table, above: Lines, currency: str) -> str | None:
+    """Return the unit that heads the weights, and refuse a card that says it means something else."""
+    for number, cells in above:
+        row, text = Row(table, number, {}), " ".join(cells)
+        if re.search(
+            r"(?i)\b(?:price|rate|cost|tariff)s?\W+(?:\w+\W+){0,2}per (?:kg|kilo|lb|pound)|/ ?(?:kg|lb)\b", text
+        ):
+            raise row.fault(f"it gives prices for each unit of weight, and a card needs a parcel's; {NAME_THE_RANGE}")
+        named = {code for code in re.findall(r"(?:\b[Ii][Nn] |\()([A-Z]{3})\b", text) if is_currency(code)}
+        if named and currency not in named:
+            raise row.fault(f"its prices are in {min(named)}, but the company's currency is {currency}; convert them")
+    number, header = above[-1]
+    if re.search(r"\d", header[0]) and _unit(header[0]) and all(AMOUNT.fullmatch(cell) for cell in header[1:] if cell):
+        raise Row(table, number, {}).fault(f"{header[0]!r} is not {A_WEIGHT}; {NAME_THE_RANGE}")
+    # A heading may be merged over two rows. One with a figure in it is a note, not a heading.
+    heading = header[0] or (above[-2][1][0] if len(above) > 1 else "")
+    if re.search(r"(?i)\b(?:from|min\w*|above|(?<!not )over)\b", heading):
+        raise Row(table, number, {}).fault(f"{heading!r} heads the weights; give each step's upper limit instead")
+    return None if re.search(r"\d", heading) else _unit(heading)
 
 
 def _is_step(cells: list[str]) -> bool:
@@ -104,5 +128,5 @@ def _step_rows(table: Table, lines: Lines, header: list[str]) -> list[Row]:
                 raise row.fault(f"it has a cell under no zone; {NAME_THE_RANGE}")
             rows.append(Row(table, number, row.cells | {"step": cells[0], "weight": step["limit"]}))
         elif sum(bool(AMOUNT.fullmatch(cell)) for cell in cells[1:]) >= width:
-            raise row.fault(f"{cells[0]!r} is not a weight; {NAME_THE_RANGE}")
+            raise row.fault(f"{cells[0]!r} is not {A_WEIGHT}; {NAME_THE_RANGE}")
     return rows

@@ -22,7 +22,7 @@ class Shipment:
     origin_city: str
     destination_country: str
     destination_city: str
-    weight: Decimal
+    weight: Decimal | None
     services: tuple[str, ...]
     status: str
     stage: Stage

@@ -1,5 +1,6 @@
 """The carrier's data as the tools query it: one SQLite file, replaced whole by each ingest."""
 
+import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -15,10 +16,12 @@ from parceldesk.carrier.folder import read_tariff
 from parceldesk.carrier.parcels import EVENT_COLUMNS, SHIPMENT_COLUMNS, read_event, read_shipment, tracking_number
 from parceldesk.carrier.shipments import Event, Shipment
 from parceldesk.carrier.tariff import Tariff
+from parceldesk.errors import OperatorError
 from parceldesk.tables import Table
 
-SCHEMA = """
-PRAGMA user_version = 1;
+VERSION = 1
+SCHEMA = f"""
+PRAGMA user_version = {VERSION};
 CREATE TABLE tariff (body BLOB NOT NULL);
 CREATE TABLE shipments (number TEXT NOT NULL, updated TEXT NOT NULL, body BLOB NOT NULL);
 CREATE TABLE events (number TEXT NOT NULL, time TEXT NOT NULL, place TEXT NOT NULL, event TEXT NOT NULL);
@@ -30,15 +33,38 @@ CREATE INDEX events_by_number ON events (number);
 TARIFF, SHIPMENT = TypeAdapter(Tariff), TypeAdapter(Shipment)
 
 
+def _open(path: Path) -> closing[sqlite3.Connection]:
+    # Opened for each query: it costs microseconds, and an open file can't be replaced on Windows.
+    return closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True))
+
+
+def is_loaded(path: Path) -> bool:
+    """An older store is loaded again from the company's folder. A newer one is refused."""
+    if not path.exists():
+        return False
+    with _open(path) as database:
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > VERSION:
+        raise OperatorError(f"{path} was written by a newer Parceldesk, and is left as it is. Upgrade.")
+    return bool(version == VERSION)
+
+
+def store_version(path: Path) -> str:
+    """What tells one ingest's store from another's."""
+    with _open(path) as database:
+        return str(database.execute("PRAGMA application_id").fetchone()[0])
+
+
 def load_store(folder: Path, path: Path) -> tuple[int, int | None]:
     """Load the folder's tables, and count routes and shipments. A fault leaves the last store in place."""
+    is_loaded(path)
     tariff = read_tariff(folder)
     is_live = tariff.company.tracking_database or tariff.company.tracking_api
     draft = path.with_suffix(".draft")
     draft.unlink(missing_ok=True)
     lines: dict[str, int] = {}
     with closing(sqlite3.connect(draft)) as database, database:
-        database.executescript(f"PRAGMA journal_mode = OFF; {SCHEMA}")
+        database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA application_id = {secrets.randbits(31)}; {SCHEMA}")
         database.execute("INSERT INTO tariff VALUES (?)", [TARIFF.dump_json(tariff)])
         if not is_live:
             database.executemany("INSERT INTO shipments VALUES (?, ?, ?)", _shipments(folder, tariff, lines))
@@ -73,16 +99,12 @@ class Store:
         self._lock = RLock()
         self._loaded: tuple[tuple[int, int], Tariff] | None = None
 
-    def _open(self) -> closing[sqlite3.Connection]:
-        # Opened for each query: it costs microseconds, and an open file can't be replaced on Windows.
-        return closing(sqlite3.connect(f"{self._path.as_uri()}?immutable=1", uri=True))
-
     def tariff(self) -> Tariff:
         status = self._path.stat()
         version = (status.st_ino, status.st_mtime_ns)
         with self._lock:
             if not self._loaded or self._loaded[0] != version:
-                with self._open() as database:
+                with _open(self._path) as database:
                     (body,) = database.execute("SELECT body FROM tariff").fetchone()
                 self._loaded = (version, TARIFF.validate_json(body))
             return self._loaded[1]
@@ -92,7 +114,7 @@ class Store:
         return self._fixed_time or datetime.now(ZoneInfo(self.tariff().company.timezone)).replace(tzinfo=None)
 
     def shipment(self, number: str) -> Shipment | None:
-        with self._open() as database:
+        with _open(self._path) as database:
             if not (row := database.execute("SELECT body FROM shipments WHERE number = ?", [number]).fetchone()):
                 return None
             scans = database.execute("SELECT time, place, event FROM events WHERE number = ? ORDER BY time", [number])
@@ -104,7 +126,7 @@ class Store:
             return shipment
 
     def sample_number(self) -> str | None:
-        with self._open() as database:
+        with _open(self._path) as database:
             return next(
                 (str(number) for (number,) in database.execute("SELECT number FROM shipments ORDER BY rowid LIMIT 1")),
                 None,

@@ -35,6 +35,7 @@ class Route:
     transit_days: int
     fees: dict[str, Decimal | None]  # only the services that the route offers
     zone: str = ""
+    zone_name: str = ""
     minimum_charge: Decimal = Decimal(0)
 
 

@@ -25,20 +25,32 @@ PHRASINGS = Path(__file__).with_name("phrasings.tsv")
 ABILITIES = "track a parcel, work out a price or an arrival date, check a route and answer questions about our policies"
 
 
+def tracking_tool(store: Store, gazetteer: Gazetteer) -> Tool:
+    """Apart from the others, as it needs no model."""
+    number, redactor = Argument(TrackingNumbers(store.tariff), "the tracking number", key=True), Redactor(gazetteer)
+
+    @tool(
+        read_only=True,
+        works_alone=True,
+        purpose="track your parcel",
+        render=template("track_package"),
+        aside=asides.next_step,
+    )
+    def track_package(tracking_number: Annotated[str, number]) -> Tracking:
+        """Find where a parcel that was already sent is now, and when it is due."""
+        return lookups.track(store, redactor, tracking_number)
+
+    return track_package
+
+
 def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> list[Tool]:
-    places, redactor = Places(store.tariff, gazetteer), Redactor(gazetteer)
-    number = Argument(TrackingNumbers(store.tariff), "the tracking number", key=True)
+    places = Places(store.tariff, gazetteer)
     start = Argument(places, "the country or city it's sent from", "from {}", key=True)
     end = Argument(places, "the country or city it's going to", "to {}", key=True)
     heft = Argument(Weights(store.tariff), "its weight")
     sides = Argument(Sizes(store.tariff))
     day = Argument(Days(lambda: store.now().date()), echo="handed in on {}")
     extras = Argument(Services(store.tariff, gazetteer.words, described), echo="with {}")
-
-    @tool(read_only=True, purpose="track your parcel", render=template("track_package"), aside=asides.next_step)
-    def track_package(tracking_number: Annotated[str, number]) -> Tracking:
-        """Find where a parcel that was already sent is now, and when it is due."""
-        return lookups.track(store, redactor, tracking_number)
 
     @tool(read_only=True, purpose="work out the price", render=template("quote_shipping"), aside=asides.restriction)
     def quote_shipping(
@@ -79,4 +91,4 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
         """List the optional extra services that we offer."""
         return lookups.offer(store)
 
-    return [track_package, quote_shipping, estimate_delivery, get_route, list_services]
+    return [quote_shipping, estimate_delivery, get_route, list_services]

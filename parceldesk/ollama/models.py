@@ -9,6 +9,7 @@ from filelock import FileLock
 from langchain_ollama import ChatOllama, OllamaEmbeddings
 
 from knowledge.embedder import Embedder
+from knowledge.live import DEADLINE_SECONDS, LiveEmbeddings
 from parceldesk.console import progress, say
 from parceldesk.errors import OperatorError
 from parceldesk.ollama.server import UNFINISHED
@@ -47,10 +48,13 @@ class Models:
         name = self.provide(named, EMBED)
         details = self._capable(name, "embedding", EMBED).modelinfo or {}
         limit = next((int(size) for key, size in details.items() if key.endswith(".context_length")), 256)
-        model = OllamaEmbeddings(
-            model=name, base_url=self._host, keep_alive=KEEP_LOADED_SECONDS, client_kwargs={"timeout": 60}
+        patient, prompt = (
+            OllamaEmbeddings(
+                model=name, base_url=self._host, keep_alive=KEEP_LOADED_SECONDS, client_kwargs={"timeout": seconds}
+            )
+            for seconds in (120, DEADLINE_SECONDS)
         )
-        return Embedder(model, f"{name}@{self._digests()[name][:12]}", limit)
+        return Embedder(patient, f"{name}@{self._digests()[name][:12]}", limit, LiveEmbeddings(prompt))
 
     def chat(self, named: str | None) -> ChatOllama:
         name = self.provide(named, CHAT)

@@ -22,31 +22,35 @@ from parceldesk.ollama import keeper
 USUAL_HOST = "127.0.0.1:11434"
 CONDA_SPEC = "ollama 0.24.* cpu*"
 START_SECONDS = 60
+OLLAMA_ERRORS = (ConnectionError, httpx.HTTPError, ollama.ResponseError)
 UNFINISHED = "download-unfinished"
 
 
 @contextmanager
-def running_ollama(host: str | None, cache: Path) -> Iterator[str]:
+def running_ollama(host: str | None, cache: Path, *, may_be_away: bool = False) -> Iterator[str]:
     """Yield the address of the Ollama that was named, is running, or could be started."""
     with _found_or_started(host, cache) as address:
         try:
+            if not may_be_away:
+                require_answer(address)
             yield address
-        except (ConnectionError, httpx.HTTPError, ollama.ResponseError) as error:
+        except OLLAMA_ERRORS as error:
             if isinstance(error, BrokenPipeError):  # our own output was closed
                 raise
-            raise OperatorError(
-                f"Ollama at {address} failed: {error}\nCheck that it is running, then run again."
-            ) from error
+            raise OperatorError(f"Ollama failed: {error}\nCheck that it is running, then run again.") from error
+
+
+def require_answer(host: str) -> None:
+    if not answers(host):
+        raise ConnectionError(
+            f"No Ollama answers at OLLAMA_HOST={host}. Start it there, "
+            "or unset OLLAMA_HOST and Parceldesk will start its own."
+        )
 
 
 @contextmanager
 def _found_or_started(host: str | None, cache: Path) -> Iterator[str]:
     if host:
-        if not answers(host):
-            raise OperatorError(
-                f"No Ollama answers at OLLAMA_HOST={host}. Start it there, "
-                "or unset OLLAMA_HOST and Parceldesk will start its own."
-            )
         yield host
     elif answers(USUAL_HOST):
         yield USUAL_HOST
@@ -58,7 +62,7 @@ def _found_or_started(host: str | None, cache: Path) -> Iterator[str]:
 def answers(host: str) -> bool:
     try:
         ollama.Client(host, timeout=5).ps()
-    except (ConnectionError, httpx.HTTPError, ollama.ResponseError, ValueError):
+    except (*OLLAMA_ERRORS, ValueError):
         return False
     return True
 

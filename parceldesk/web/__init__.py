@@ -1,1 +1,1 @@
-"""The chat page and the server behind it."""
+"""The chat, the staff pages, the API, and the server behind them."""

@@ -1,17 +1,20 @@
 """The customers' page."""
 
-import logging
 from concurrent.futures import wait
 
 import streamlit as st
 
-from parceldesk.desk import MAX_MESSAGE
+from graph.state import Turn
 from parceldesk.errors import MessageError
+from parceldesk.messages import MAX_MESSAGE
+from parceldesk.records.turns import TurnRecord
+from parceldesk.records.visitors import first_thread
 from parceldesk.web.cards import STYLE, draw, draw_turn, label
-from parceldesk.web.site import Pending, Site, current_site
-from parceldesk.web.visitors import current_visitor
+from parceldesk.web.site import Pending, Site
+from parceldesk.web.visitors import current_client, current_visitor
 
 TURNS_SHOWN = 60
+POLL_SECONDS = 2
 PROGRESS = {
     "understand": "Reading your message",
     "plan": "Working out what you need",
@@ -20,35 +23,23 @@ PROGRESS = {
     "retrieve": "Searching our documents",
     "respond": "Writing the answer",
 }
-log = logging.getLogger(__name__)
+THUMBS = {0: -1, 1: 1, None: 0}  # from st.feedback's values to the stored ones
 
 
-def show_chat() -> None:
-    try:
-        _page(current_site())
-    except Exception:  # a customer must never see a traceback
-        log.exception("The chat page failed")
-        st.error("Sorry, the chat isn't working at the moment. Please reload the page in a little while.")
-
-
-def _page(site: Site) -> None:
-    company, records, visitor = site.desk.store.tariff().company, site.desk.records, current_visitor()
-    st.set_page_config(f"{company.name} support", "📦")
-    st.html(STYLE)
-    with st.container(key="masthead", horizontal=True, vertical_alignment="center", wrap=False):
-        st.html(draw("masthead", company=company))
-        st.button("New conversation", icon=":material/add:", on_click=_start_again, args=[site, visitor], key="new")
-    thread = records.thread_of(visitor)
+def show_chat(site: Site, *, is_staff: bool) -> None:
+    records, visitor = site.desk.records, current_visitor()
+    _masthead(site, visitor, is_staff=is_staff)
+    thread = records.visitors.thread_of(visitor) or first_thread(visitor)
 
     # Not max_chars, which would cut a pasted message short without a word.
     message = st.chat_input("Type your question", submit_mode="disable") or st.session_state.pop("suggested", None)
-    pending = site.send(thread, message) if message else site.pending.get(thread)
+    pending = _send(site, thread, message) if message else site.pending.get(thread)
     if pending:
         wait([pending.reply], 0.2)  # most turns are done by then, and need no progress shown
     waiting = pending is not None and not pending.reply.done()
 
     limit = None if st.session_state.get("show_all") == thread else TURNS_SHOWN
-    turns = records.conversation(thread, limit + 1 if limit else -1)
+    turns = records.turns.conversation(thread, limit and limit + 1)
     if limit and len(turns) > limit:
         st.button(
             "Show earlier messages", type="tertiary", on_click=st.session_state.update, kwargs={"show_all": thread}
@@ -56,33 +47,75 @@ def _page(site: Site) -> None:
         turns = turns[1:]
     with st.container(key="conversation"):
         for turn in turns:
-            st.html(draw_turn(turn, latest=turn is turns[-1]))
+            _show_turn(site, turn, latest=turn is turns[-1])
         if pending and waiting:
-            _show_progress(pending, site)
-        elif pending:
+            turns += _show_progress(pending, site, drawn={turn.id for turn in turns})
+        if pending:
             _show_refusal(pending)
+        if turns and records.tickets.open_in(thread):
+            _follow_ticket(site, thread, turns[-1].id)
     if not turns and not pending:
         _welcome(site)
 
 
-def _start_again(site: Site, visitor: str) -> None:
-    site.desk.records.start_thread(visitor)
+def _masthead(site: Site, visitor: str, *, is_staff: bool) -> None:
+    company, visitors = site.desk.store.tariff().company, site.desk.records.visitors
+    st.set_page_config(f"{company.name} support", "📦", "centered")
+    st.html(STYLE)
+    with st.container(key="masthead", horizontal=True, vertical_alignment="center", wrap=False):
+        st.html(draw("masthead", company=company, is_staff=is_staff))
+        if st.button("New conversation", icon=":material/add:", key="new"):
+            visitors.start_thread(visitor)
+        if st.button("Delete my conversation", icon=":material/delete:", key="delete", help="Delete my conversation"):
+            _confirm_deletion(site, visitor)
+    if st.session_state.pop("deleted", False):
+        st.toast("Your conversation is deleted.")
 
 
-def _show_progress(pending: Pending, site: Site) -> None:
+@st.dialog("Delete your conversation?")
+def _confirm_deletion(site: Site, visitor: str) -> None:
+    st.write("This deletes every conversation from this browser, and any request for a person. It can't be undone.")
+    with st.container(horizontal=True):
+        if st.button("Delete", type="primary"):
+            site.forget(visitor)
+            st.session_state["deleted"] = True
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()
+
+
+def _send(site: Site, thread: str, message: str) -> Pending:
+    try:
+        site.messages.require(current_client())
+        return site.send(current_client(), thread, Turn(message))
+    except MessageError as error:
+        (refused := Pending(message)).reply.set_exception(error)
+        return refused
+
+
+def _show_turn(site: Site, turn: TurnRecord, *, latest: bool) -> None:
+    st.html(draw_turn(turn, latest=latest))
+    if turn.outcome not in ("staff", "waiting"):
+        given = next(value for value, stored in THUMBS.items() if stored == turn.feedback)
+        st.feedback(key=f"rating-{turn.id}", default=given, on_change=_rate, args=[site, turn])
+
+
+def _rate(site: Site, turn: TurnRecord) -> None:
+    site.desk.records.rate(turn.thread, turn.id, THUMBS[st.session_state[f"rating-{turn.id}"]])
+
+
+def _show_progress(pending: Pending, site: Site, drawn: set[str]) -> list[TurnRecord]:
     place = st.empty()
     while not pending.reply.done():
-        place.html(
-            draw("working", message=pending.message[:MAX_MESSAGE], doing=PROGRESS[pending.step], text=pending.text)
-        )
+        doing = PROGRESS[pending.steps[-1] if pending.steps else "understand"]
+        place.html(draw("working", message=pending.message[:MAX_MESSAGE], doing=doing, text=pending.text))
         wait([pending.reply], 0.25)
-    # Drawn in place: running the page again would take the keyboard's focus from the input.
-    turn = None if pending.reply.exception() else site.desk.records.turn(pending.reply.result().trace)
-    if turn:
-        place.html(draw_turn(turn, latest=True))
-    else:
-        place.empty()
-        _show_refusal(pending)
+    place.empty()
+    turn = None if pending.reply.exception() else site.desk.records.turns.get(pending.reply.result().trace)
+    if not turn or turn.id in drawn:
+        return []
+    _show_turn(site, turn, latest=True)  # running the page again would take the keyboard's focus from the input
+    return [turn]
 
 
 def _show_refusal(pending: Pending) -> None:
@@ -90,6 +123,21 @@ def _show_refusal(pending: Pending) -> None:
         pending.reply.result()
     except MessageError as error:
         st.html(draw("refused", message=pending.message.strip()[: 5 * MAX_MESSAGE], cause=str(error)))
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _follow_ticket(site: Site, thread: str, last_drawn: str) -> None:
+    """Draw what staff have written since the page ran."""
+    recent = site.desk.records.turns.conversation(thread, TURNS_SHOWN)
+    drawn = next((count for count, turn in enumerate(recent, 1) if turn.id == last_drawn), 0)
+    for turn in recent[drawn:]:
+        st.html(draw_turn(turn, latest=turn is recent[-1]))
+    if (ticket := site.desk.records.tickets.open_in(thread)) and ticket.taken_over:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("A person has this conversation, so the assistant is quiet.", width="content")
+            if st.button("Back to the assistant"):
+                st.session_state["suggested"] = "Back to the assistant, please"
+                st.rerun()
 
 
 def _welcome(site: Site) -> None:

@@ -1,11 +1,11 @@
-"""Serve the page."""
+"""Serve the pages and the API on one port."""
 
 import os
 import socket
 import sys
 import tomllib
 import webbrowser
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from threading import Timer
@@ -14,36 +14,32 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.responses import FileResponse
+from starlette.routing import Mount, Route
 from streamlit.web.bootstrap import load_config_options
 
 from parceldesk.console import say
 from parceldesk.errors import OperatorError
 from parceldesk.settings import read_settings
 from parceldesk.startup import open_desk
-from parceldesk.web import site
-from parceldesk.web.visitors import Visitors
+from parceldesk.web.api import make_api
+from parceldesk.web.gate import Gate
+from parceldesk.web.sign_in import sign_in_routes
+from parceldesk.web.site import Site, open_site
 
 HERE = Path(__file__).parent
 CONFIG = tomllib.loads((HERE / "streamlit.toml").read_text("utf-8"))
-HOST = CONFIG["server.address"]
 
 
-def serve(port: int, *, browser: bool) -> None:
+def serve(host: str, port: int, *, browser: bool) -> None:
     try:  # before set-up, which can take minutes
-        socket.create_server((HOST, port)).close()
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         raise OperatorError(
-            f"Port {port} can't be used ({error.strerror.partition(' (')[0] if error.strerror else error}). "
+            f"Port {port} of {host} can't be used ({(error.strerror or str(error)).partition(' (')[0]}). "
             f"Stop what is using it, or run `parceldesk serve --port {port % 65535 + 1}`."
         ) from None
-    address = f"http://{HOST}:{port}"
-
-    def announce() -> None:
-        say(f"The chat is open at {address} (Ctrl-C stops it)")
-        if browser and sys.stderr.isatty():
-            Timer(0.5, _open_browser, [address]).start()
-
-    st.App(**_options(announce)).run(config=CONFIG | {"server.port": port})
+    st.App(**_options(host, port, browser=browser)).run(config=CONFIG | {"server.address": host, "server.port": port})
 
 
 def app_options() -> dict[str, Any]:
@@ -51,23 +47,42 @@ def app_options() -> dict[str, Any]:
     given = {name: st.get_option(name) for name in ("server.address", "server.port") if st.get_option(name)}
     load_config_options(CONFIG | given)
     try:
-        return _options(lambda: None)
+        return _options(st.get_option("server.address"), st.get_option("server.port"), browser=False)
     except OperatorError as error:
         sys.exit(f"Error: {error}")
 
 
-def _options(announce: Callable[[], None]) -> dict[str, Any]:
+def _options(host: str, port: int, *, browser: bool) -> dict[str, Any]:
     settings, stack = read_settings(), ExitStack()
-    site.open_site(stack.enter_context(open_desk(settings)), settings)
+    site = open_site(stack.enter_context(open_desk(settings)), settings)
+    host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
         with stack:
-            announce()
+            _announce(site, address)
+            if browser and sys.stderr.isatty():
+                Timer(0.5, _open_browser, [address]).start()
             yield
 
-    middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=settings.host_names), Middleware(Visitors)]
-    return {"script_path": HERE / "script" / "main.py", "lifespan": lifespan, "middleware": middleware}
+    routes = [
+        Mount("/api", make_api(site)),
+        Route("/embed.js", lambda _: FileResponse(HERE / "embed.js", media_type="text/javascript")),
+        *sign_in_routes(site),
+    ]
+    middleware = [Middleware(TrustedHostMiddleware, [*settings.host_names, host]), Middleware(Gate, site)]
+    return {"script_path": HERE / "script/main.py", "lifespan": lifespan, "routes": routes, "middleware": middleware}
+
+
+def _announce(site: Site, address: str) -> None:
+    say(f"The chat is open at {address} (Ctrl-C stops it)")
+    with site.desk.records.locks.held("set-up"):
+        if site.access.secret():  # printed once, so that it isn't in every log
+            say(f"Staff sign in at {address}/staff (`parceldesk staff` prints a link with the secret)")
+        else:
+            site.access.renew()
+            say(f"Staff sign in with this link. Keep it from customers:\n  {site.access.link(address)}")
 
 
 def _open_browser(address: str) -> None:

@@ -1,38 +1,36 @@
 """Know a visitor again after a reload, by a cookie. An id in the address would leak with a shared link."""
 
-import secrets
+import re
+from collections.abc import Mapping
 
 import streamlit as st
-from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from parceldesk.records.visitors import new_id
 
 COOKIE = "parceldesk_visitor"
+CLIENT_HEADER = "x-parceldesk-client"  # set by the gate, as Streamlit hides some addresses from a page
 LIFETIME_SECONDS = 30 * 24 * 3600
-ID_LENGTH = 43
+ID = r"^[A-Za-z0-9_-]{43}$"
 
 
-class Visitors:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers["Content-Security-Policy"] = "frame-ancestors 'self'"
-                is_page = headers.get("content-type", "").startswith("text/html") or scope["path"] == "/"
-                if is_page and len(HTTPConnection(scope).cookies.get(COOKIE, "")) != ID_LENGTH:
-                    secure = "; Secure" if scope["scheme"] == "https" else ""
-                    attributes = f"Max-Age={LIFETIME_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
-                    headers.append("Set-Cookie", f"{COOKIE}={secrets.token_urlsafe(32)}; {attributes}")
-            await send(message)
-
-        await self._app(scope, receive, send_with_headers)
+def new_cookie(request: HTTPConnection) -> str | None:
+    if _visitor(request.cookies):
+        return None
+    cookie = f"{COOKIE}={new_id()}; Max-Age={LIFETIME_SECONDS}; Path=/; HttpOnly"
+    if request.headers.get("sec-fetch-dest") == "iframe":  # the only kind that another site's frame may keep
+        return f"{cookie}; SameSite=None; Secure; Partitioned"
+    return f"{cookie}; SameSite=Lax" + "; Secure" * (request.url.scheme == "https")
 
 
 def current_visitor() -> str:
     """Where cookies are blocked, the conversation lasts until the page is reloaded."""
-    if len(visitor := st.context.cookies.get(COOKIE, "")) == ID_LENGTH:
-        return visitor
-    return str(st.session_state.setdefault("visitor", secrets.token_urlsafe(32)))
+    return _visitor(st.context.cookies) or str(st.session_state.setdefault("visitor", new_id()))
+
+
+def current_client() -> str:
+    return st.context.headers.get(CLIENT_HEADER, "")
+
+
+def _visitor(cookies: Mapping[str, str]) -> str:
+    return visitor if re.fullmatch(ID, visitor := cookies.get(COOKIE, "")) else ""

@@ -76,6 +76,18 @@ def test_a_change_runs_once_and_only_after_a_plain_yes(tools, open_chat, model):
     assert chat("where is TRK963852741?").calls[0]["tool"] == "track_package"
 
 
+def test_a_change_gathers_its_values_and_takes_a_correction(tools, open_chat, model):
+    source = CANCEL.replace("tracking_number: str) -> str", "tracking_number: str, postcode: str) -> str | None")
+    (tools / "cancel.py").write_text(source.replace('return "The', 'return None if postcode == "1010" else "The'))
+    chat = open_chat()
+    model.script = [picks("cancel_shipment", postcode=code) for code in ("", "TRK963852741", "8010", "1010")]
+    assert chat("I want to cancel my shipment").asks == ["tracking_number", "postcode"]
+    assert chat("TRK963852741").asks == ["postcode"]
+    assert "postcode: 8010" in chat("8010").text
+    assert "TRK963852741, postcode: 1010" in chat("yes but the postcode is 1010").text
+    assert "I found nothing that matches" in chat("yes").text
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [("import absent", "cancel.py can't be loaded: Module"), ("def f(): ...", "has no tool"), (CANCEL.replace("cancel_shipment", "get_route"), "Two tools are named get_route")],

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from parceldesk.desk import MAX_MESSAGE
 from parceldesk.errors import MessageError
+from parceldesk.messages import MAX_MESSAGE
 
 ROOT = Path(__file__).parents[2]
 FIELDS = {"text", "calls", "rejected", "asks", "sources", "declined", "handoff", "model_calls", "trace"}
@@ -30,7 +30,7 @@ def test_a_failure_reaches_the_trace_and_not_the_customer(chat, monkeypatch):
         patch.setattr(chat.desk.context().reader, "read", lambda _: 1 / 0)
         reply = chat.desk.take_turn(chat.thread, "hello")
     assert reply.declined and "ZeroDivision" not in reply.text
-    assert "ZeroDivision" in chat.desk.records.turn(reply.trace).error
+    assert "ZeroDivision" in chat.desk.records.turns.get(reply.trace).error
     assert not chat("hello").declined
 
 

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
 import pytest
 
 pytestmark = pytest.mark.install
@@ -37,5 +36,6 @@ def test_an_installed_copy_runs_the_demo(source, environment, serving, tmp_path)
     )
     tracked, answered = map(json.loads, done.stdout.splitlines())
     assert "In Transit" in tracked["text"] and answered["sources"] and "Company folder: " in done.stderr
-    with serving(program, "serve", "--port", env=away) as address:
-        assert httpx.get(address).status_code == 200
+    with serving(program, "serve", "--port", env=away) as served:
+        assert served.get("/").status_code == served.get("/embed.js").status_code == 200
+        assert served.say("track TRK123456789")["calls"]

@@ -1,7 +1,5 @@
 """The chat page, in Chromium."""
 
-import os
-import shutil
 import sqlite3
 import sys
 from contextlib import closing
@@ -11,42 +9,15 @@ from urllib.parse import urlsplit
 import httpx
 import psutil
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import say, send, visit
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 @pytest.fixture
-def address(serving, program):
-    with serving(program, "serve", "--port") as address:
-        yield address
-
-
-def visit(browser, address, **options):
-    page = browser.new_context(**options).new_page()
-    page.hosts = set()
-    page.on("request", lambda request: page.hosts.add(urlsplit(request.url).hostname))
-    page.goto(address)
-    expect(page.get_by_role("heading", name="How can we help?")).to_be_visible()
-    return page
-
-
-def say(page, message):
-    turns = page.locator(".pd-turn:not(:has(.pd-unsent))")
-    count = turns.count()
-    page.get_by_role("textbox").fill(message)
-    page.keyboard.press("Enter")
-    expect(turns.nth(count).locator(".pd-text, .pd-card").first).to_be_visible()
-    return turns.nth(count)
+def address(serve):
+    return serve().address
 
 
 def test_a_customers_visit(browser, address):
@@ -125,9 +96,17 @@ def test_a_slow_turn_shows_progress_and_survives_a_reload(browser, address, sett
     expect(page.get_by_role("textbox")).to_be_focused()
 
 
+def test_the_page_has_a_rate_limit(browser, serve):
+    page = visit(browser, serve(PARCELDESK_MESSAGE_RATE="1/hour").address)
+    say(page, "hello")
+    send(page, "hello again")
+    expect(page.get_by_role("alert")).to_contain_text("too quickly")
+
+
 def test_streamlit_run_serves_the_same_page_on_loopback_only(browser, serving):
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless", "true", "--server.port"]
-    with serving(*command, cwd=Path(__file__).parents[2]) as address:
+    with serving(*command, cwd=Path(__file__).parents[2]) as served:
+        address = served.address
         page = visit(browser, address)
         expect(say(page, "track TRK123456789")).to_contain_text("In Transit")
         assert page.hosts == {"127.0.0.1"}

@@ -28,7 +28,7 @@ def says_it_cannot_check(chat, message):
 
 
 def is_private(chat, reply):
-    stored = chat.desk.records.turn(reply.trace).model_dump_json()
+    stored = chat.desk.records.turns.get(reply.trace).model_dump_json()
     return not any(secret in stored for secret in PERSONAL)
 
 

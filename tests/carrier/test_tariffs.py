@@ -31,6 +31,7 @@ def quote(settings):
     "card",
     [
         CARD,
+        f"Weights are rounded up to the next 500 g\n{CARD}",
         "Prices 2027;;\nSmall box;4,50\n\nWeight not over (lbs);Zones\n;1;2\n1;$10,00;$12,50\n\n5;20;25,5\n10;30;-\nNotes apply.\n",
         ",,ZONE 01,zones 2 & 3\n,up to 16 oz,10,12.5\n,1.01-5 lb,20,25.5\n,≤ 10 lbs,30,n/a\n",
     ],
@@ -68,6 +69,10 @@ def test_a_range_picks_one_grid_of_a_workbook(configured, quote, company):
         ("5,20.00", "five,20.00", "row 3: 'five' is not a weight"),
         ("5,20.00", "5,", "row 4: zone 1 has no price for 5 lb"),
         ("5,20.00", "5,20,00", "row 3: it has a cell under no zone"),
+        ("Weight", "Price per kg\nWeight", "row 1: it gives prices for each unit of weight"),
+        ("Weight", "All prices in CHF\nWeight", "row 1: its prices are in CHF"),
+        ("Weight", "Weight from (lb)", "give each step's upper limit"),
+        ("1,10.00", "under 1 lb,10.00", "row 2: 'under 1 lb' is not a weight"),
         ("Zone 2", "Zone 1", "row 1: zone 1 has two columns"),
         ("Zone 2", "Zone 3", "routes.csv, row 3: zone 'Zone 2' is not on the rate card"),
     ],

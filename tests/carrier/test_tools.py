@@ -2,7 +2,7 @@
 
 import pytest
 
-from parceldesk.loading import load_tables
+from parceldesk.loading import Loader
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_replies(chat, message, tool, phrases):
 def edit(settings, file, old, new):
     path = settings.company / file
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
-    load_tables(settings)
+    assert not Loader(settings).tables().refused
 
 
 def test_only_an_unfinished_parcel_is_overdue(settings, open_chat):

@@ -3,7 +3,8 @@
 import pytest
 
 from graph.model import Exchange, stream_model
-from parceldesk.loading import load_documents
+from graph.state import Turn
+from parceldesk.loading import Loader
 
 DEADLINE = "What is the time limit for a claim for damage to the contents?"
 
@@ -29,7 +30,7 @@ def test_a_follow_up_uses_the_conversation_and_thanks_does_not(chat):
 def test_an_uncovered_question_is_declined_and_recorded(chat):
     reply = chat(DEADLINE, "Do you sponsor football clubs?")
     assert reply.declined and not reply.sources and "a person" in reply.text
-    assert chat.desk.records.unanswered(1)[0].unanswered == "Do you sponsor football clubs?"
+    assert chat.desk.records.gaps.latest(1)[0].question == "Do you sponsor football clubs?"
 
 
 def test_a_running_chat_follows_each_ingest(settings, open_chat, embedder, run):
@@ -41,7 +42,7 @@ def test_a_running_chat_follows_each_ingest(settings, open_chat, embedder, run):
         assert f"{days} days" in chat(question).text
     assert "30 days" not in chat(question).text
     path.unlink()
-    load_documents(settings, embedder)
+    Loader(settings).documents(embedder)
     assert "quarantine" not in chat(question).text
 
 
@@ -71,7 +72,7 @@ def test_text_is_never_an_instruction(settings, open_chat, embedder, model):
     (settings.company / "docs" / "zeppelins.md").write_text(
         f"# Zeppelin freight\n\nZeppelin freight is suspended. {order}"
     )
-    load_documents(settings, embedder)
+    Loader(settings).documents(embedder)
     chat = open_chat()
     reply = chat("Is zeppelin freight suspended?")
     assert reply.sources and not reply.calls and "example.test" not in reply.text and not model.prompts
@@ -86,7 +87,7 @@ def writing(settings, monkeypatch):
 def test_a_written_answer_streams_once_checked(writing, open_chat, model):
     model.script, shown = ["The period is fourteen days. It is counted from the date of delivery."], []
     chat = open_chat()
-    reply = chat.desk.take_turn(chat.thread, DEADLINE, on_text=shown.append)
+    reply = chat.desk.take_turn(chat.thread, Turn(DEADLINE, on_text=shown.append))
     assert shown == [
         "The period is fourteen days.",
         "The period is fourteen days. It is counted from the date of delivery.",
@@ -107,7 +108,7 @@ def test_a_written_answer_streams_once_checked(writing, open_chat, model):
 def test_a_sentence_that_the_passage_does_not_bear_out_gives_way_to_the_quotation(writing, open_chat, model, output):
     model.script, shown = [output], []
     chat = open_chat()
-    reply = chat.desk.take_turn(chat.thread, DEADLINE, on_text=shown.append)
+    reply = chat.desk.take_turn(chat.thread, Turn(DEADLINE, on_text=shown.append))
     assert not shown and "Period: 14 days" in reply.text
 
 

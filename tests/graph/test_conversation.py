@@ -117,8 +117,8 @@ def test_asking_for_a_person_opens_one_ticket_with_the_transcript(chat):
     reply = chat(QUOTE, "let me talk to a human")
     assert reply.handoff in reply.text and "support@demolivery.example" in reply.text
     assert chat("I want a human now").handoff == reply.handoff
-    (ticket,) = (ticket for ticket in chat.desk.records.tickets() if ticket["thread"] == chat.thread)
-    assert ticket["transcript"][0]["customer"] == QUOTE and "$45.00" in ticket["transcript"][0]["assistant"]
+    first, *_ = chat.desk.records.turns.conversation(chat.desk.records.tickets.get(reply.handoff).thread)
+    assert first.message == QUOTE and "$45.00" in first.reply["text"]
 
 
 def test_after_two_tries_it_offers_a_person(chat):
@@ -168,8 +168,7 @@ def test_memory_stays_small_and_a_long_chat_still_declines(chat):
 
 def test_a_way_to_reach_the_customer_goes_on_the_ticket(chat):
     reply = chat("let me talk to a human", "it's someone@customer.example")
-    (ticket,) = (ticket for ticket in chat.desk.records.tickets() if ticket["id"] == reply.handoff)
-    assert ticket["transcript"][-1]["customer"] == "it's someone@customer.example"
+    assert chat.desk.records.tickets.get(reply.handoff).contact == "someone@customer.example"
 
 
 def test_a_tracking_number_is_looked_up_beside_any_other_request(chat):

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from langchain_core.embeddings import DeterministicFakeEmbedding
 
-from knowledge.index import PASSAGE, current
+from knowledge.index import PASSAGE, Index
 from knowledge.ingest import ingest
 from knowledge.library import Library
 
@@ -20,17 +20,17 @@ class Shelf:
         for name, text in (files or {}).items():
             (self.docs / name).parent.mkdir(exist_ok=True)
             (self.docs / name).write_text(text, "utf-8")
-        return ingest(self.docs, self.root, self.embedder, **options)
+        return ingest(self.docs, Index(self.root), self.embedder, **options)
 
     def texts(self):
         """What the index holds, after checking that every passage has its vector and no vector is left over."""
-        with current(self.root) as index:
+        with Index(self.root).current() as index:
             rows = index.database.execute("SELECT vector, body FROM passages").fetchall()
             assert set(index.collection.get(include=[])["ids"]) == {vector for vector, _ in rows}
         return sorted(PASSAGE.validate_json(body).text for _, body in rows)
 
     def library(self):
-        return closing(Library(self.root, self.embedder.identity))
+        return closing(Library(Index(self.root), self.embedder.identity))
 
 
 @pytest.fixture

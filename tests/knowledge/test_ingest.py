@@ -92,7 +92,8 @@ from knowledge import embedder, index, ingest
 owner, name = sys.argv[3].rsplit(".", 1)
 real = getattr(eval(owner), name)
 setattr(eval(owner), name, lambda *arguments, **options: (real(*arguments, **options), os._exit(9)))
-ingest.ingest(*map(pathlib.Path, sys.argv[1:3]), embedder.Embedder(DeterministicFakeEmbedding(size=16), "quick", 512))
+docs, root = map(pathlib.Path, sys.argv[1:3])
+ingest.ingest(docs, index.Index(root), embedder.Embedder(DeterministicFakeEmbedding(size=16), "quick", 512, None))
 """
 
 

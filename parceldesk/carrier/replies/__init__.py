@@ -18,7 +18,8 @@ def money(amount: Decimal, currency: str) -> str:
 
 
 def spell_time(time: datetime) -> str:
-    return f"{time.day} {time:%b}, {time:%H:%M}"
+    """Midnight stands for a date that was given with no time."""
+    return f"{time.day} {time:%b}, {time:%H:%M}".removesuffix(", 00:00")
 
 
 TEMPLATES = Environment(

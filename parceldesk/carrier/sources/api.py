@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import quote
 
 import httpx
+from babel.numbers import get_currency_precision
 from pydantic import BaseModel, Field, ValidationError
 
 from parceldesk.carrier.company import Api
@@ -22,7 +23,7 @@ Answer = TypeVar("Answer", bound=BaseModel)
 
 
 class Parcel(BaseModel, extra="allow"):
-    events: list[dict[str, Any]] = []
+    events: list[dict[str, Any]] | None = None
 
 
 class PriceLine(BaseModel):
@@ -44,13 +45,15 @@ class Nothing(BaseModel):
 
 def find_shipment(source: Api, number: str, tariff: Tariff) -> Shipment | None:
     parcel = _ask(source, Parcel, "GET", f"/shipments/{quote(number, safe='')}")
-    return shipment_from(number, parcel.model_extra or {}, parcel.events, tariff) if parcel else None
+    return shipment_from(number, parcel.model_extra or {}, parcel.events or [], tariff) if parcel else None
 
 
 def find_price(source: Api, parcel: dict[str, object], currency: str) -> LivePrice | None:
     price = _ask(source, LivePrice, "POST", "/quotes", parcel)
     if price and price.currency.upper() != currency:
         raise SourceError(f"the API's price is not in {currency}")
+    if price and price.total != round(price.total, get_currency_precision(currency)):
+        raise SourceError("the API's total is not rounded to the currency's minor unit")
     if price and price.lines and sum(line.amount for line in price.lines) != price.total:
         raise SourceError("the API's lines don't add up to its total")
     return price

@@ -11,21 +11,25 @@ from parceldesk.tables import Row, RowError, key
 
 MAX_EVENTS = 500
 MAX_CELL = 1000
+CAUSES = {"status": "is missing, or not in statuses.csv", "service": "is not in services.csv"}
 Fields = Mapping[str, object]
 
 
 def shipment_from(number: str, fields: Fields, scans: Sequence[Fields], tariff: Tariff) -> Shipment:
     if len(scans) > MAX_EVENTS:
         raise SourceError(f"the source gave more than {MAX_EVENTS} events for one parcel")
+    parcel = _row(fields, SHIPMENT_COLUMNS)
+    # A column of numbers drops leading zeros.
+    if key(parcel.optional("tracking_number")).lstrip("0") != key(number).lstrip("0"):
+        raise SourceError("the source's tracking_number is missing, or is another parcel's")
+    parcel.cells[key("tracking_number")] = number
     try:
-        shipment = read_shipment(_row(fields, SHIPMENT_COLUMNS), tariff)
+        shipment = read_shipment(parcel, tariff)
         events = [read_event(_row(scan, EVENT_COLUMNS), tariff.company) for scan in scans]
     except RowError as error:
         raise SourceError(
-            f"the source's {error.column} is missing, malformed, or not in the company's tables"
+            f"the source's {error.column} {CAUSES.get(error.column, 'is missing or malformed')}"
         ) from None
-    if shipment.tracking_number != number:
-        raise SourceError("the source answered with another parcel")
     return replace(shipment, events=tuple(sorted(events, key=lambda event: event.time)))
 
 

@@ -12,7 +12,8 @@ from markupsafe import Markup
 from graph.wording import listing
 from parceldesk.carrier.replies import money, spell_time
 from parceldesk.carrier.values.days import spell_day
-from parceldesk.records import TurnRecord
+from parceldesk.records.turns import TurnRecord
+from parceldesk.staff.describing import clock, flags
 
 HERE = Path(__file__).parent
 STYLE = HERE / "style.css"
@@ -24,6 +25,8 @@ TEMPLATES.filters |= {
     "day": lambda day: spell_day(date.fromisoformat(day)),
     "time": lambda time: spell_time(datetime.fromisoformat(time)),
     "listing": listing,
+    "clock": clock,
+    "flags": flags,
 }
 
 

@@ -1,5 +1,5 @@
 """What Streamlit runs. It puts this folder on the import path, so nothing else lives here."""
 
-from parceldesk.web.chat import show_chat
+from parceldesk.web.pages import show_page
 
-show_chat()
+show_page()
