@@ -41,6 +41,8 @@ def write_answer(
 
 
 def _rests_on(sentence: str, passage: str, question: str) -> bool:
+    if "think>" in sentence:  # an endpoint may leave a thinking model's reasoning in the text
+        return False
     words, cited = set(terms(sentence)), set(terms(passage))
     own = words - cited - set(terms(question))
     return figures(sentence) <= figures(passage) and bool(words & cited) and len(own) <= OWN_WORDS * len(words)

@@ -8,6 +8,7 @@ so that a question whose answer resembles nothing in the documents stands out.
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -69,6 +70,14 @@ class Bridge:
             for vector, scale in zip(_mapped(question, self.fit), self.fit["scales"].tolist(), strict=True)
         )
         return own, ranking, expected
+
+    def gists(self, questions: Vectors) -> Vectors:
+        """Questions that want the same answer lie close. With any embedder, two at random lie about 1 apart."""
+        return np.asarray(_mapped(questions, self.fit)[2] / self._gist_spread, np.float32)
+
+    @cached_property
+    def _gist_spread(self) -> float:
+        return float(np.sqrt(2 * self.fit["expected"].var(0).sum()))
 
     def synonyms(self, term: str) -> dict[str, float]:
         """The terms that documents use where customers use this one, each with how reliably."""

@@ -58,6 +58,9 @@ class Search:
         # The new words count twice, or the last answer would simply come again.
         return self._find(unit(both + vector / 2), asked | set(terms(after)), len(asked), among)
 
+    def gists(self, questions: list[str]) -> Vectors:
+        return self._bridge.gists(self.embedder.embed_live(questions))
+
     def _find(self, vector: Vectors, asked: set[str], length: int, among: Callable[[Passage], bool] | None) -> Finding:
         own, ranking, expected = self._bridge.probes(vector)
         if not (found := self._library.candidates(ranking.vector, asked)):

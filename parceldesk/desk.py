@@ -24,6 +24,7 @@ from parceldesk.handoff import Webhook, ticket_after
 from parceldesk.loading import Loader
 from parceldesk.messages import checked, without_cards
 from parceldesk.records import Records
+from parceldesk.records.database import erase_logs
 from parceldesk.records.turns import Outcome, TurnRecord
 from parceldesk.staff.grouping import embed_gaps
 
@@ -77,6 +78,7 @@ class Desk:
         with self.records.locks.held(thread):
             self.checkpoints.delete_thread(thread)
             self.records.forget(thread)
+        erase_logs(self.loader.settings)
 
     def _run(self, turn: Turn, thread: str, trace: str, context: Context) -> None:
         try:

@@ -14,6 +14,7 @@ from parceldesk.carrier.company_file import read_company
 from parceldesk.carrier.store import is_loaded, load_store
 from parceldesk.console import progress, say
 from parceldesk.errors import OperatorError, SourceError
+from parceldesk.records.database import RECORDS, open_database
 from parceldesk.settings import Settings
 
 DEMO = Path(__file__).with_name("demo")
@@ -46,8 +47,17 @@ def prepare_folders(settings: Settings) -> None:
     settings.home_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
+def refuse_newer(settings: Settings) -> None:
+    """Check all of the home's stores before changing any."""
+    is_loaded(settings.store_path)
+    with settings.index.current():
+        if not settings.database and (settings.home_folder / RECORDS).exists():
+            open_database(settings).dispose()
+
+
 @contextmanager
 def open_loader(settings: Settings) -> Iterator["Loader"]:
+    refuse_newer(settings)
     if not (settings.database and settings.chroma):
         yield Loader(settings)
         return

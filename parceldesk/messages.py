@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from stdnum import luhn
 
 from graph.values import Mention
+from parceldesk.carrier.values.tracking import NAMING
 from parceldesk.errors import MessageError
 
 MAX_MESSAGE = 2000
@@ -22,7 +23,7 @@ CARD_SHAPES = [
         rf"\d{{4}}{GAP}\d{{6}}{GAP}\d{{4,5}}",
     )
 ]
-CARD_WORDS = re.compile(r"(?i)\b(?:card|visa|master ?card|amex|maestro|debit|credit|cc)\b[^\d.?!]{0,24}$")
+CARD_WORDS = re.compile(rf"(?i)\b(?:card|visa|master ?card|amex|maestro|debit|credit|cc)\b{NAMING}")
 CARD_DETAILS = re.compile(r"(?i)\W*(?:exp|cv[vc]|\d\d ?/ ?\d\d\b)")
 SECURITY_CODE = re.compile(r"(?i)\b(cv[vc]2?|security code)(\W{0,3}(?:is )?)\d{3,4}\b")
 

@@ -1,22 +1,73 @@
 """Servers for the tests to talk to, all on loopback."""
 
 import getpass
+import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 from uuid import uuid4
 
+import httpx
 import psycopg
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=120):
+    """Wait until it holds, and return what it gave."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never came to hold"
+        time.sleep(0.1)
+    return value
+
+
+def answers(url):
+    try:
+        return httpx.get(url).is_success
+    except httpx.HTTPError:
+        return False
+
+
+class Daemon:
+    """A real server that a test may freeze, kill and start again, always on the same port."""
+
+    def __init__(self, command, probe, **variables):
+        self.port = free_port()
+        self.address = f"http://127.0.0.1:{self.port}"
+        self.command, self.probe = [str(word).format(port=self.port) for word in command], probe
+        self.variables = {name: str(value).format(port=self.port) for name, value in variables.items()}
+        self.process = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen(self.command, env=os.environ | self.variables, start_new_session=True, **quiet)
+        eventually(lambda: answers(self.address + self.probe))
+
+    def signal(self, number):
+        os.killpg(self.process.pid, number)
+
+    def kill(self):
+        if self.process:
+            self.signal(signal.SIGKILL)
+            self.process.wait()
+            self.process = None
 
 
 @contextmanager

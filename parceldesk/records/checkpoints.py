@@ -7,7 +7,7 @@ from typing import Any
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from parceldesk.records.database import WAIT_SECONDS, connect_sqlite
+from parceldesk.records.database import CHECKPOINTS, WAIT_SECONDS, connect_sqlite
 from parceldesk.records.locks import Locks
 from parceldesk.settings import Settings
 
@@ -15,7 +15,7 @@ from parceldesk.settings import Settings
 @contextmanager
 def open_checkpoints(settings: Settings, locks: Locks) -> Iterator[BaseCheckpointSaver[str]]:
     if not settings.database:
-        with closing(connect_sqlite(settings.home_folder / "checkpoints.sqlite")) as connection:
+        with closing(connect_sqlite(settings.home_folder / CHECKPOINTS)) as connection:
             yield SqliteSaver(connection)
         return
     from langgraph.checkpoint.postgres import PostgresSaver  # noqa: PLC0415 - slow to import

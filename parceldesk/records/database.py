@@ -1,6 +1,7 @@
 """Open the records' database, SQLite or PostgreSQL, at today's format version."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, inspect, make_url
@@ -11,6 +12,7 @@ from parceldesk.records.schema import VERSION
 from parceldesk.settings import Settings
 
 WAIT_SECONDS = 10
+RECORDS, CHECKPOINTS = "records.sqlite", "checkpoints.sqlite"
 
 
 def connect_sqlite(path: Path) -> sqlite3.Connection:
@@ -18,6 +20,14 @@ def connect_sqlite(path: Path) -> sqlite3.Connection:
     # With a write-ahead log, NORMAL survives any crash of the program without a disk flush a turn.
     connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
     return connection
+
+
+def erase_logs(settings: Settings) -> None:
+    """Deleted rows would otherwise linger in SQLite's write-ahead logs."""
+    for path in (settings.home_folder / name for name in (RECORDS, CHECKPOINTS)):
+        if path.exists():
+            with closing(connect_sqlite(path)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def open_database(settings: Settings) -> Engine:
@@ -28,7 +38,7 @@ def open_database(settings: Settings) -> Engine:
         engine = create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": WAIT_SECONDS}, **options)
     else:
         settings.home_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = settings.home_folder / "records.sqlite"
+        path = settings.home_folder / RECORDS
         engine = create_engine(
             URL.create("sqlite", database=str(path)), creator=lambda: connect_sqlite(path), **options
         )

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from graph.context import Context
+from knowledge.embedder import Vectors
 from knowledge.live import UnavailableError
 from parceldesk.records.gaps import Gap, Gaps
 from parceldesk.tables import key
 
 LATEST = 2000
-ALIKE = 0.72
+NEAR = 0.52  # the mean squared distance between gists, up to which two groups are one
 EMBEDDED_AT_ONCE = 48  # a page waits for these
 
 
@@ -29,10 +30,9 @@ class Group:
 def embed_gaps(store: Gaps, context: Context, questions: Mapping[str, str]) -> None:
     """Keep each question's vector, by its turn. One that has none is grouped by its words alone."""
     if questions and context.search:
-        embedder = context.search.embedder
         with suppress(UnavailableError):
-            vectors = embedder.embed_live(list(questions.values()))
-            store.keep_vectors(embedder.identity, dict(zip(questions, map(bytes, vectors), strict=True)))
+            vectors = map(bytes, context.search.gists(list(questions.values())))
+            store.keep_vectors(context.search.embedder.identity, dict(zip(questions, vectors, strict=True)))
 
 
 def open_groups(store: Gaps, context: Context | None = None) -> list[Group]:
@@ -47,15 +47,20 @@ def open_groups(store: Gaps, context: Context | None = None) -> list[Group]:
         by_words[key(gap.question)].append(gap)
     wordings = sorted(by_words.values(), key=len, reverse=True)
     embedder = next((gap.embedder for gap in gaps if gap.vector), None)
-    stored = [next((gap.vector for gap in same if gap.embedder == embedder), None) for same in wordings]
-    absent = bytes(max(map(len, filter(None, stored)), default=4))
-    vectors = np.frombuffer(b"".join(vector or absent for vector in stored), np.float32).reshape(-1, len(absent) // 4)
-    alike = (vectors @ vectors.T >= ALIKE) | np.eye(len(wordings), dtype=bool)
-    # Each group forms around one wording. Joining neighbours of neighbours would chain unrelated questions.
-    free, groups = np.ones(len(wordings), bool), []
-    for leader in range(len(wordings)):
-        if free[leader]:
-            members = np.flatnonzero(alike[leader] & free)
-            free[members] = False
-            groups.append(Group([gap for member in members for gap in wordings[member]]))
-    return sorted(groups, key=lambda group: -len(group.gaps))
+    stored = (next((gap.vector for gap in same if gap.embedder == embedder), None) for same in wordings)
+    gists = {number: np.frombuffer(vector, np.float32) for number, vector in enumerate(stored) if vector}
+    clusters = dict(zip(gists, _clusters(np.array(list(gists.values()))), strict=True)) if len(gists) > 1 else {}
+    grouped = defaultdict[int, list[Gap]](list)
+    for number, same in enumerate(wordings):
+        grouped[clusters.get(number, -number)] += same
+    return sorted(map(Group, grouped.values()), key=lambda group: -len(group.gaps))
+
+
+def _clusters(gists: Vectors) -> list[int]:
+    """Number each gist's cluster, from 1."""
+    from scipy.cluster.hierarchy import fcluster, linkage  # noqa: PLC0415 - slow to import, and no turn needs it
+    from scipy.spatial.distance import squareform  # noqa: PLC0415
+
+    # All gists are equally long, so one product gives every distance, in a tenth of the time of scipy's own.
+    distances = np.maximum(0, 2 * (gists[0] @ gists[0] - gists @ gists.T))
+    return list(fcluster(linkage(squareform(distances, checks=False), "average"), NEAR, "distance").tolist())

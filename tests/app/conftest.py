@@ -1,14 +1,13 @@
 import os
 import shutil
 import subprocess
-import time
 from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
 from browsing import SECRET
 from playwright.sync_api import sync_playwright
-from servers import free_port
+from servers import answers, eventually, free_port
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -44,14 +43,8 @@ def serving(environment, tmp_path):
             Served(process, port, log) as served,
         ):
             try:
-                deadline = time.monotonic() + 600
-                while True:
-                    assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-                    try:
-                        served.get("/_stcore/health").raise_for_status()
-                        break
-                    except httpx.HTTPError:
-                        time.sleep(0.1)
+                eventually(lambda: process.poll() is not None or answers(f"{served.address}/_stcore/health"), 600)
+                assert process.poll() is None, "the server didn't start"
                 yield served
             finally:
                 process.terminate()

@@ -31,7 +31,7 @@ def test_support_staff_take_over_and_hand_back(browser, serve):
             say(customer, message)
         expect(row(staff, "pat@customer.example")).to_contain_text("Webhook failed")
         picture(staff, "inbox")
-        press(staff, "Open")
+        press(staff, "View")
         expect(staff.get_by_role("log")).to_contain_text(MARKUP)
         expect(staff.locator(".pd-card")).to_have_count(2)
         expect(staff.get_by_text("Webhook: failed with status 500")).to_be_visible()
@@ -67,10 +67,13 @@ def test_support_staff_take_over_and_hand_back(browser, serve):
 
 def test_an_editor_closes_a_gap_and_manages_documents(browser, serve, settings):
     served = serve()
-    for question in ("Do you sponsor football clubs?", "Would you sponsor our football club?", MARKUP):
+    for question in ("Do you sponsor football clubs?", "Would you sponsor our football club?"):
         served.say(question)
+    reply = served.say(MARKUP)
+    served.post("/api/feedback", json={"thread": reply["thread"], "trace": reply["trace"], "rating": "down"})
     page = sign_in(browser, served.address, "Content gaps")
     expect(row(page, "").first).to_contain_text("asked 2 times")
+    expect(row(page, "thumbs down")).to_contain_text(MARKUP)
     picture(page, "gaps")
     assert not has_live_markup(page)
     press(page, "Answer")
@@ -117,7 +120,7 @@ def test_a_developer_follows_a_thumbs_down(browser, serve, settings, run):
     picture(page, "traces")
     page.get_by_text("Thumbs down", exact=True).click()
     expect(row(page, "")).to_have_count(1)
-    press(page, "Open")
+    press(page, "View")
     expect(page.locator(".pd-stage", has_text="accepted")).to_contain_text("origin 'France' from 'lyon'")
     expect(page.locator("svg .node")).to_have_count(6)
     expect(page.locator(".pd-track")).to_have_count(4)

@@ -1,10 +1,16 @@
 """Answers from the documents, through whole turns."""
 
+from dataclasses import replace
+from threading import Event
+
+import docx
 import pytest
 
+from graph.graph import rehearse
 from graph.model import Exchange, stream_model
 from graph.state import Turn
 from parceldesk.loading import Loader
+from parceldesk.web.site import Site
 
 DEADLINE = "What is the time limit for a claim for damage to the contents?"
 
@@ -43,7 +49,40 @@ def test_a_running_chat_follows_each_ingest(settings, open_chat, embedder, run):
     assert "30 days" not in chat(question).text
     path.unlink()
     Loader(settings).documents(embedder)
-    assert "quarantine" not in chat(question).text
+    assert "quarantine" not in (reply := chat(question)).text and reply.declined
+
+
+def test_a_fee_that_stands_only_in_a_word_table(settings, open_chat, embedder):
+    document, rows = docx.Document(), [("Item", "Crating fee"), ("Harp", "$71"), ("Cello", "$48"), ("Tuba", "$39")]
+    document.add_heading("Musical instruments")
+    for row, cells in zip(document.add_table(4, 2).rows, rows, strict=True):
+        row.cells[0].text, row.cells[1].text = cells
+    document.save(settings.company / "docs" / "instruments.docx")
+    Loader(settings).documents(embedder)
+    assert (
+        open_chat()("What is the crating fee for a cello?")
+        .sources[0]["quote"]
+        .startswith("Item: Cello; Crating fee: $48")
+    )
+
+
+def test_a_thinking_models_reasoning_is_never_shown(desk, model):
+    model.script = ["<think>Report damage within 14 days of delivery. </think> Report damage within 14 days."]
+    reply = rehearse(replace(desk.context(), style="written"), DEADLINE).reply
+    assert reply.model_calls == 1 and "14 days" in reply.text and "think" not in reply.text
+
+
+def test_turns_that_wait_for_the_model_hold_up_no_others(desk, ingested, model, monkeypatch):
+    released, generate = Event(), type(model)._generate
+    monkeypatch.setattr(type(model), "_generate", lambda *given, **_: released.wait(60) and generate(*given))
+    site = Site(replace(desk, context=lambda: replace(desk.context(), style="written")), ingested)
+    waiting = [site.send("a", f"waiting-{n % 70}", Turn(DEADLINE)) for n in range(140)]
+    try:
+        assert site.send("b", "tracking", Turn("track TRK123456789")).reply.result(60).calls
+        assert not all(pending.reply.done() for pending in waiting)
+    finally:
+        released.set()
+    assert all("14 days" in pending.reply.result(60).text for pending in waiting)
 
 
 def test_bad_news_comes_with_the_next_step(chat):

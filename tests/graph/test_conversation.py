@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from graph.nodes import understand
+from parceldesk.records.database import erase_logs
 
 QUOTE = "What would 9 lb cost from Lyon to Milan?"
 ASKED = {"origin": "France", "destination": "Italy", "weight": "9 lb"}
@@ -159,11 +160,21 @@ def test_two_messages_at_once_both_count(chat):
     assert chat.arguments("9 lb") == ASKED
 
 
-def test_memory_stays_small_and_a_long_chat_still_declines(chat):
-    chat(*(f"What would {n} lb cost from Lyon to Milan?" for n in range(1, 60)))
+def test_a_long_chat_stores_in_proportion_and_still_declines(open_chat, settings):
+    chat, sizes = open_chat(), []
+    for _ in range(5):
+        chat(*(f"What would {n % 60 + 1} lb cost from Lyon to Milan?" for n in range(100)))
+        erase_logs(settings)
+        sizes.append(sum(path.stat().st_size for path in settings.home.glob("*.sqlite")))
+    assert sizes[4] - sizes[3] < 1.1 * (sizes[1] - sizes[0])
     memory = chat.desk.graph.get_state({"configurable": {"thread_id": chat.thread}}).values["memory"]
     assert len(str(memory)) < 2500
     assert chat("Who composed the Four Seasons?").declined
+
+
+def test_a_parcel_that_is_not_found_is_looked_up_once(chat):
+    reply = chat("track TRK000000000")
+    assert len(reply.calls) == 1 and "can't find a parcel" in reply.text and not reply.model_calls
 
 
 def test_a_way_to_reach_the_customer_goes_on_the_ticket(chat):

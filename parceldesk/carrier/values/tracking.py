@@ -14,7 +14,10 @@ LONGEST = 60
 START = re.compile(r"(?<![^\W_])[^\W_]|(?<=[^\W\d_])\d|(?<=[a-z])[A-Z]")
 LOOK_ALIKE = re.compile(r"(?<![\w+.,])(?:[A-Za-z]{1,4}-?\d{4,}[\w-]*|\d{7,}\w*)\b")
 BEGUN = re.compile(r"\b[A-Za-z]{2,4}-?\d[\w-]*")
-OTHER_NUMBER = re.compile(r"(?i)(?:\+|\b(?:phone|mobile|tel|cell|call me|whatsapp|card|account|iban|vat)\b\D{0,16})$")
+# What may stand between a word such as "card" and the number that it names: no new sentence, and no parcel.
+NAMING = r"(?:(?![.?!] +[a-z]|track|parcel|package|shipment|where|say|said|show)\D){0,16}$"
+# Not "card": a driver leaves one with the tracking number on it, and a bank card's number is masked by now.
+OTHER_NUMBER = re.compile(rf"(?i)\+$|\b(?:phone|mobile|tel|cell|call me|whatsapp|account|iban|vat)\b{NAMING}")
 
 
 @lru_cache(maxsize=8)

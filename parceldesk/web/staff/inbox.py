@@ -53,7 +53,7 @@ def _list(site: Site) -> None:
         "No tickets here. One opens when a customer asks for a person.",
     ):
         said = " / ".join([turn.message for turn in records.turns.conversation(ticket.thread, 4) if turn.message])
-        if row(ticket.id, "Open", ticket.id, _badges(ticket), [said, _facts(ticket)]):
+        if row(ticket.id, "View", ticket.id, _badges(ticket), [said, _facts(ticket)]):
             go(ticket=ticket.id)
 
 

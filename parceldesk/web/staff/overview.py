@@ -10,6 +10,7 @@ from parceldesk.web.site import Site
 
 PERIODS = {"24 hours": 1, "7 days": 7, "30 days": 30, "90 days": 90}
 OUTCOMES = {"answered": "Answered", "declined": "Declined", "handoff": "Handed off"}
+LABELS = {"labelOverlap": True, "labelAngle": 0, "labelSeparation": 6}
 BLUE, AMBER, PURPLE, GREEN, RED = "#0b5cad", "#e09b1a", "#7a52b3", "#2c8a4b", "#c53a2f"
 
 
@@ -55,7 +56,7 @@ def _plot(title: str, table: Any, colours: list[str], mark: str = "bar", stack: 
     """As a Vega-Lite specification, since st.bar_chart spends longer on checking one than the page may take."""
     axis = {"format": "%"} if stack == "normalize" else {"tickMinStep": 1, "format": ",d"}
     encoding = {
-        "x": {"field": "index", "type": "ordinal", "sort": None, "title": None, "axis": {"labelOverlap": True}},
+        "x": {"field": "index", "type": "ordinal", "sort": None, "title": None, "axis": LABELS},
         "y": {"field": "value", "type": "quantitative", "title": None, "stack": stack, "axis": axis},
         "color": {"field": "variable", "title": None, "scale": {"domain": list(table), "range": colours}},
     }

@@ -38,7 +38,7 @@ def paged(listing: str, fetch: Callable[[int, int], Sequence[Item]], empty: str)
     name, skip = st.session_state.get("page", (listing, 0))
     skip = skip if name == listing else 0
     items = fetch(PAGE + 1, skip)
-    with st.container(key="rows"):
+    with st.container(gap="xsmall"):
         yield from items[:PAGE]
     if not items:
         st.info(empty)

@@ -40,7 +40,7 @@ def _list(site: Site) -> None:
         lambda limit, skip: site.desk.records.turns.search(words, only, limit, skip),
         "No turn matches.",
     ):
-        if row(turn.id, "Open", turn.message or "(from staff)", flags(turn), [_facts(turn)]):
+        if row(turn.id, "View", turn.message or "(from staff)", flags(turn), [_facts(turn)]):
             go(id=turn.id)
 
 
