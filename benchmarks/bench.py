@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 from score import NOW, Json
 
 from parceldesk.loading import DEMO
@@ -18,6 +20,8 @@ from parceldesk.ollama.models import CHAT, EMBED, Models
 from parceldesk.ollama.server import running_ollama
 from parceldesk.settings import read_settings
 
+SECRET = "the-benchmarks-own-secret"
+LOOKUPS = ("track", "quote", "arrival", "route", "services")
 PROGRAM = str(Path(sys.executable).with_name("parceldesk"))
 
 
@@ -53,6 +57,36 @@ def measured_run(*command: str) -> tuple[float, float]:
     if status:
         sys.exit(f"{command} failed")
     return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def read_cases(path: Path) -> list[Json]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+class Server(subprocess.Popen):
+    """`parceldesk serve`, with no rate limits: all of a benchmark's customers have one address."""
+
+    def __init__(self) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.address = f"http://127.0.0.1:{self.port}"
+        self.client = httpx.Client(base_url=self.address, timeout=120)
+        own = {"PARCELDESK_MESSAGE_RATE": "off", "PARCELDESK_TRACKING_RATE": "off", "PARCELDESK_STAFF_SECRET": SECRET}
+        super().__init__([PROGRAM, "serve", "--no-browser", "--port", str(self.port)], env=os.environ | own)
+        while self.poll() is None:
+            try:
+                self.client.get("/_stcore/health")
+                return
+            except httpx.TransportError:
+                time.sleep(0.05)
+        sys.exit("The server didn't start")
+
+    def __exit__(self, *error: object) -> None:
+        self.terminate()
+        super().__exit__(*error)
+
+    def say(self, thread: str | None, message: str) -> Json:
+        return self.client.post("/api/chat", json={"thread": thread, "message": message}).raise_for_status().json()
 
 
 class Chat(subprocess.Popen):

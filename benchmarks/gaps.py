@@ -1,11 +1,10 @@
 """How well content gaps are grouped, and whether an editor's answer closes one."""
 
-import json
 from contextlib import nullcontext
 from itertools import combinations
 from pathlib import Path
 
-from bench import use_company, workbench
+from bench import read_cases, use_company, workbench
 
 from knowledge.embedder import silent
 from parceldesk.settings import read_settings
@@ -17,7 +16,7 @@ CASES = Path(__file__).with_name("cases") / "gaps.jsonl"
 
 
 def main() -> None:
-    topics = [json.loads(line) for line in CASES.read_text("utf-8").splitlines()]
+    topics = read_cases(CASES)
     topic_of = {question: number for number, topic in enumerate(topics) for question in topic["questions"]}
     with workbench() as (scratch, _):
         use_company(scratch / "company")

@@ -1,13 +1,12 @@
 """Time `parceldesk ingest` beside embedding its passages directly, then an edit, then questions."""
 
 import argparse
-import json
 import random
 import shutil
 from pathlib import Path
 from statistics import median
 
-from bench import PROGRAM, Chat, measured_run, seconds, use_company, workbench
+from bench import PROGRAM, Chat, measured_run, read_cases, seconds, use_company, workbench
 
 from knowledge.index import PASSAGE
 from parceldesk.ollama.models import EMBED
@@ -30,7 +29,7 @@ def write_documents(folder: Path, count: int, paragraphs: int) -> None:
 
 
 def question_time() -> float:
-    cases = [json.loads(line) for line in (HERE / "cases" / "demo.jsonl").read_text("utf-8").splitlines()]
+    cases = read_cases(HERE / "cases" / "demo.jsonl")
     questions = [case["turns"][0]["say"] for case in cases if case["kind"] in ("policy", "decline")]
     with Chat() as chat:
         return median(seconds(chat.say, *question) for question in enumerate(questions)) * 1000

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time
@@ -12,13 +13,21 @@ from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-FOREIGN_CODE_PAGE = re.compile(
-    r"[a-z][³¹¿¾¼±¶][a-zà-ÿ]|[^\x00-\x7f–—…•]{5}"
-)  # how Polish or Greek reads as Windows-1252
+# Above Excel's million rows of shipments.
+MAX_WORKBOOK_MEGABYTES, MAX_CELLS = 1000, 20_000_000
+# How Polish or Greek reads as Windows-1252.
+FOREIGN_CODE_PAGE = re.compile(r"[a-z][³¹¿¾¼±¶][a-zà-ÿ]|[^\x00-\x7f–—…•]{5}")
 
 
-class EncodingError(ValueError):
-    pass
+class UnreadableError(ValueError):
+    """The message gives the cause and the fix."""
+
+
+def check_archive(path: Path, megabytes: int) -> None:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > megabytes * 2**20:
+                raise UnreadableError(f"it unpacks to more than {megabytes:,} MB; split it")
 
 
 def encoding_of(path: Path) -> str:
@@ -27,7 +36,7 @@ def encoding_of(path: Path) -> str:
     if not encoding.startswith("utf") and (
         encoding != "cp1252" or FOREIGN_CODE_PAGE.search(decoded.unicode_markup or "")
     ):
-        raise EncodingError("its letters are in an encoding that can't be told for sure; save it as UTF-8")
+        raise UnreadableError("its letters are in an encoding that can't be told for sure; save it as UTF-8")
     return encoding
 
 
@@ -39,6 +48,7 @@ def read_sheets(path: Path) -> dict[str, Iterator[list[str]]]:
     """Return each visible sheet's rows by its name. A CSV file is one sheet with no name."""
     if path.suffix.lower() not in WORKBOOKS:
         return {"": _csv_rows(path)}
+    check_archive(path, MAX_WORKBOOK_MEGABYTES)
     with CalamineWorkbook.from_path(path) as book:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
@@ -46,7 +56,9 @@ def read_sheets(path: Path) -> dict[str, Iterator[list[str]]]:
 
 
 def _sheet_rows(sheet: CalamineSheet) -> Iterator[list[str]]:
-    return ([_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False))
+    if sheet.total_height * sheet.total_width > MAX_CELLS:
+        raise UnreadableError(f"a sheet spans more than {MAX_CELLS:,} cells; delete any stray cell far from the table")
+    yield from ([_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False))
 
 
 def _csv_rows(path: Path) -> Iterator[list[str]]:

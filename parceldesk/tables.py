@@ -15,7 +15,7 @@ from babel.numbers import get_currency_precision, is_currency
 from dateutil import parser
 from python_calamine import CalamineError
 
-from knowledge.grids import WORKBOOKS, read_sheets
+from knowledge.grids import WORKBOOKS, UnreadableError, read_sheets
 from parceldesk.errors import OperatorError
 
 AMOUNT = re.compile(r"(?:[^\d\s.,()\-−]{1,4} ?)?(\d[\d.,' ’]*|[.,]\d+)(?: ?[^\d\s.,()\-−%]{1,4})?")
@@ -56,6 +56,8 @@ class Table:
             if not (names := [name for name in sheets if not self._sheet or key(name) == key(self._sheet)]):
                 raise OperatorError(f"{self.path} has no sheet named {self._sheet}. It has: {', '.join(sheets)}.")
             yield from sheets[names[0]]
+        except UnreadableError as error:
+            raise OperatorError(f"{self.path} can't be read: {error}.") from error
         except (OSError, ValueError, csv.Error, CalamineError) as error:
             raise OperatorError(f"{self.path} can't be read: {error}. Save it again as CSV or Excel.") from error
 

@@ -1,11 +1,10 @@
 """Turn a document of any supported format into Markdown. A new format is one function, listed here."""
 
-import zipfile
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from knowledge.grids import EncodingError
+from knowledge.grids import UnreadableError, check_archive
 
 Pages = list[tuple[int | None, str]]  # Markdown, with its page's number where the format has pages
 
@@ -38,21 +37,19 @@ def load(path: Path) -> Pages:
     read: Callable[[Path], Pages] = import_module(f"{__name__}.{READERS[suffix]}").read
     try:
         if suffix in (".docx", ".xlsx", ".xlsm", ".ods"):
-            _check_archive(path)
+            _check_unlocked(path)
+            check_archive(path, MAX_UNPACKED_MEGABYTES)
         return read(path)
     except DocumentError:
         raise
-    except EncodingError as error:
+    except UnreadableError as error:
         raise DocumentError(str(error)) from error
     except Exception as error:  # every parser has errors of its own, and one bad file must not stop the rest
         cause = f"it can't be read, so it is damaged or not really a {suffix} file; open it and save it as one"
         raise DocumentError(f"{cause} ({type(error).__name__})") from error
 
 
-def _check_archive(path: Path) -> None:
+def _check_unlocked(path: Path) -> None:
     with path.open("rb") as file:
         if file.read(4) == OFFICE_CONTAINER:
             raise DocumentError("it is encrypted, or in an old Office format; save it again without a password")
-    with zipfile.ZipFile(path) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 2**20:
-            raise DocumentError(f"it unpacks to more than {MAX_UNPACKED_MEGABYTES} MB; split it")
