@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from bench import Chat, use_company, workbench
+from bench import Chat, read_cases, use_company, workbench
 from compare import PRODUCT, print_table, scored
 from score import Json
 
@@ -42,7 +42,7 @@ def main() -> None:
     groups = {name: json.loads((HERE / f"{name}.json").read_bytes()) for name in ("unrelated", "related")}
     with workbench() as (scratch, _):
         if args.cost:
-            cases = [json.loads(line) for line in args.cost[1].read_text("utf-8").splitlines()]
+            cases = read_cases(args.cost[1])
             install(groups["unrelated"], added := use_company(scratch / "added", args.cost[0]))
             runs = {"Parceldesk": scored(cases, PRODUCT, args.cost[0]), "30 added": scored(cases, PRODUCT, added)}
             print_table(runs)
@@ -51,7 +51,7 @@ def main() -> None:
                     print(after["verdict"], repr(after["say"]), [call["tool"] for call in after["reply"]["calls"]])
         for name, tools in groups.items() if args.requests else ():
             install(tools, use_company(scratch / name))
-            requests = [json.loads(line) for line in args.requests.read_text("utf-8").splitlines()]
+            requests = read_cases(args.requests)
             own = [request for request in requests if any(tool["name"] == request["tool"] for tool in tools)]
             with Chat() as chat:
                 print(name, len(own), dict(Counter(outcome(chat, *each) for each in enumerate(own))), flush=True)

@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx
 from score import NOW, Json
 
-from parceldesk.loading import DEMO
+from parceldesk.folders import DEMO
 from parceldesk.ollama.models import CHAT, EMBED, Models
 from parceldesk.ollama.server import running_ollama
 from parceldesk.settings import read_settings

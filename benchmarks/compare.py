@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench import PROGRAM, workbench
+from bench import PROGRAM, read_cases, workbench
 from score import Company, Json, judge_turn, play, summarise
 
 HERE = Path(__file__).parent
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--peer", type=int, metavar="N", help="also run both on every Nth conversation")
     parser.add_argument("--log", type=Path, help="write Parceldesk's judged turns here")
     args = parser.parse_args()
-    cases = [json.loads(line) for line in args.cases.read_text("utf-8").splitlines()]
+    cases = read_cases(args.cases)
     with workbench():
         turns = scored(cases, PRODUCT, args.company)
         if args.log:

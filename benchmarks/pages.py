@@ -19,7 +19,7 @@ from parceldesk.records import Records, schema
 from parceldesk.settings import read_settings
 
 PAGES = {
-    "Overview": "document.querySelectorAll('.vega-embed .marks').length == 4",
+    "Overview": "document.querySelectorAll('.vega-embed:has(.marks)').length == 4",
     "Knowledge": "document.querySelector('.st-key-find') && document.querySelector('[class*=st-key-trial], .stForm')",
     "Content gaps": "[...document.querySelectorAll('.pd-row')].some(row => row.textContent.includes('asked '))",
     "Traces": "[...document.querySelectorAll('.pd-row')].some(row => row.textContent.includes('understand'))",
@@ -27,7 +27,8 @@ PAGES = {
 }
 COMMANDS = [["trace"], ["trace", "--search", "absent"], ["gaps"], ["tickets"], ["ingest"]]
 # Timed in the page itself, from the press to the frame that shows the result.
-WATCH = """done => { window.taken = new Promise(resolve => {
+WATCH = """done => { window.taken = new Promise((resolve, reject) => {
+  setTimeout(() => reject(`never shown: ${done}`), 90000);
   const start = () => { const at = performance.now();
     const look = () => requestAnimationFrame(() => eval(done) ? resolve(performance.now() - at) : look()); look(); };
   for (const press of ["click", "keydown"]) addEventListener(press, start, {once: true, capture: true});

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 
-from graph.cues import says
+from graph.cues import has_cue
 from graph.dialogue import Dialogue
 from graph.reading import ACTION, QUESTION, Part
 from graph.shortlist import leading
@@ -61,7 +61,7 @@ class AddedTools:
         tool = self.dialogue.tools[last.tool] if last else None
         if not (last and tool and tool.needs_model and tool.read_only and not last.asked):
             return None
-        if not says("ellipsis", part.text) or len(part.other_words) + len(part.mentions) not in (1, 2):
+        if not has_cue("ellipsis", part.text) or len(part.other_words) + len(part.mentions) not in (1, 2):
             return None
         doubt = self._doubt([tool.name], rival=self.has_documents and not part.mentions, long_shot=True)
         return replace(doubt, held=doubt.held | {tool.name: [last]}) if len(tool.parameters) > 1 else doubt

@@ -12,5 +12,5 @@ CONTACT = re.compile(
 )
 
 
-def says(cue: str, text: str) -> bool:
+def has_cue(cue: str, text: str) -> bool:
     return bool(CUES[cue].search(text))

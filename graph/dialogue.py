@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from graph.cues import says
+from graph.cues import has_cue
 from graph.filling import fill
 from graph.reading import MessageReader, Part
 from graph.state import Request
@@ -27,7 +27,7 @@ class Dialogue:
         priors = self._related(tool, part)
         part = self._with_guesses(tool, part, priors)
         fresh = fill(tool, part, None)
-        if says("back", part.text) and not any(tool.parameters[given].key for given in fresh[0].given):
+        if has_cue("back", part.text) and not any(tool.parameters[given].key for given in fresh[0].given):
             priors = [*filter(None, map(self._swapped, priors))]
         else:
             priors = [prior for prior in priors if self._leans_on(prior, fresh[0], part)]
@@ -95,7 +95,7 @@ class Dialogue:
             related = [r for r in group if r.tool == tool.name] or [
                 r for r in group if r.given.keys() & tool.parameters
             ]
-            if related and (age == 0 or says("same", part.text) or any(r.asked for r in related)):
+            if related and (age == 0 or has_cue("same", part.text) or any(r.asked for r in related)):
                 return related
         return []
 
@@ -122,7 +122,7 @@ class Dialogue:
 
     def _leans_on(self, prior: Request, new: Request, part: Part) -> bool:
         tool = self.tools[new.tool]
-        if says("another", part.text) and "same" not in part.text.lower():
+        if has_cue("another", part.text) and "same" not in part.text.lower():
             return False
         all_keys, shared, changed = self._keys(prior, new)
         if prior.asked:
@@ -130,12 +130,12 @@ class Dialogue:
         if tool.needs_model:
             return False
         if not tool.missing(new.given):
-            return says("same", part.text) and not (all_keys and changed and "same" not in part.text.lower())
-        if says("same", part.text):
+            return has_cue("same", part.text) and not (all_keys and changed and "same" not in part.text.lower())
+        if has_cue("same", part.text):
             return True
         if all_keys:
             return not changed
-        return not (says("indefinite", part.text) and (changed or (prior.tool == new.tool and not new.given)))
+        return not (has_cue("indefinite", part.text) and (changed or (prior.tool == new.tool and not new.given)))
 
     def _replaces(self, prior: Request, part: Part) -> bool:
         """Whether bare values make a whole new request, which must not inherit the last one's extras."""
@@ -145,13 +145,13 @@ class Dialogue:
         new = fill(tool, part, None)[0]
         all_keys, shared, changed = self._keys(prior, new)
         whole = all_keys and changed and not shared and len(new.given) > changed and not tool.missing(new.given)
-        return says("another", part.text) or bool(whole and not says("correction", part.text))
+        return has_cue("another", part.text) or bool(whole and not has_cue("correction", part.text))
 
 
 def picked(text: str, requests: Sequence[Request]) -> list[Request]:
     """The ones that "the first", "the second" or "both" points to."""
     picks = {"both": requests, "first": requests[:1], "second": requests[1:2]}
-    return next((list(chosen) for cue, chosen in picks.items() if len(requests) > 1 and says(cue, text)), [])
+    return next((list(chosen) for cue, chosen in picks.items() if len(requests) > 1 and has_cue(cue, text)), [])
 
 
 def distinct(requests: Sequence[Request]) -> list[Request]:

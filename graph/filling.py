@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import permutations, product
 from math import prod
 
-from graph.cues import says
+from graph.cues import has_cue
 from graph.reading import Part
 from graph.state import Given, Request
 from graph.tool import Parameter, Tool
@@ -35,7 +35,7 @@ def fill(tool: Tool, part: Part, prior: Request | None) -> list[Request]:
         mentions = [m for m in part.mentions if m.kind == kind and m.value is not None]
         if not parameters[0].many:
             mentions = [replace(m, rejected=m.rejected and _is_replaced(part, m, mentions, held)) for m in mentions]
-        elif says("both_ways", part.text):
+        elif has_cue("both_ways", part.text):
             mentions = [replace(m, rejected=False) for m in mentions]
         wanted, refused = [m for m in mentions if not m.rejected], {m.value for m in mentions if m.rejected}
         freed = [p.name for p in parameters if any(given.value in refused for given in held.get(p.name, []))]
@@ -43,7 +43,7 @@ def fill(tool: Tool, part: Part, prior: Request | None) -> list[Request]:
             held[name] = [given for given in held[name] if given.value not in refused]
         if parameters[0].many:
             name = parameters[0].name
-            kept = [] if wanted and not refused and says("only", part.text) else held.get(name, [])
+            kept = [] if wanted and not refused and has_cue("only", part.text) else held.get(name, [])
             held[name] = list({g.value: g for g in [*kept, *(_given(part, m) for m in wanted)]}.values())
         elif chains := _chains(part.message, wanted, len(parameters)):
             open_names = freed or [
@@ -57,7 +57,7 @@ def fill(tool: Tool, part: Part, prior: Request | None) -> list[Request]:
             if held[other][0].value == options[moved[0]][-1][0].value:
                 held[other] = held[moved[0]]
     variants = [held]
-    if says("both_ways", part.text) and any(p.many for m in part.mentions for p in tool.taking(m.kind)):
+    if has_cue("both_ways", part.text) and any(p.many for m in part.mentions for p in tool.taking(m.kind)):
         variants.append({name: values for name, values in held.items() if not tool.parameters[name].many})
     return [
         Request(tool=tool.name, given=variant | {name: [_given(part, m)] for name, m in row.items()})
@@ -120,7 +120,7 @@ def _share(
     """Share out the values of one kind among the arguments of that kind."""
     names = [parameter.name for parameter in parameters]
 
-    receiving = says("inbound", part.text.replace("'", ""))
+    receiving = has_cue("inbound", part.text.replace("'", ""))
 
     def fit(chain: Chain, name: str) -> float:
         # Unless something is said to be coming to them, customers speak from where the journey starts.
@@ -134,7 +134,7 @@ def _share(
         (chain,), (name,) = chains, likeliest
         # "I'm in Rome" answers whichever end was asked for; "from Rome" doesn't.
         located = re.search(r"(?i)\b(?:in|at) (?:the )?$", part.message[: chain[0].start])
-        explicit = fit(chain, name) > CERTAIN and (not located or says("correction", part.text))
+        explicit = fit(chain, name) > CERTAIN and (not located or has_cue("correction", part.text))
         if len(open_names) == 1 and (correcting or not explicit):
             return {open_names[0]: chains}
         if sum(fit(chain, other) for other in names) < 0.5:

@@ -55,13 +55,13 @@ def run_turn(graph: Graph, context: Context, thread: str, turn: Turn, *, trace: 
     )
 
 
-def rehearse(context: Context, message: str, remembered: Json | None = None) -> Turn:
+def rehearse(context: Context, message: str, memory: Json | None = None) -> Turn:
     """Take a turn that stores nothing and changes nothing."""
     harmless = {
         name: tool if tool.read_only else replace(tool, function=lambda **_: NOT_RUN, render=None, aside=None)
         for name, tool in context.tools.items()
     }
-    turn = Turn(message, remembered=remembered or {})
+    turn = Turn(message, memory_before=memory or {})
     run_turn(_forgetful_graph(), replace(context, tools=harmless), "rehearsal", turn)
     return turn
 
@@ -79,11 +79,13 @@ def _next_node(state: State) -> str:
 
 
 def _recorded(node: Node) -> Callable[[State, Runtime[Context]], State]:
+    """Record a node's run as a step. The first node is handed the checkpoint's memory, and the last hands it back."""
+
     def run(state: State, runtime: Runtime[Context]) -> State:
         turn = state["turn"]
         if node is understand:
-            turn.remembered = state.get("memory", turn.remembered)
-            turn.memory = Memory.model_validate(turn.remembered)
+            turn.memory_before = state.get("memory", turn.memory_before)  # a rehearsal brings its own
+            turn.memory = Memory.model_validate(turn.memory_before)
         turn.on_step(node.__name__)
         step = Step(node=node.__name__, started=time.time())
         turn.steps.append(step)

@@ -1,7 +1,7 @@
 """Read a message with no model at all: what still works while the embedder is away."""
 
 from graph.context import Context
-from graph.cues import says
+from graph.cues import has_cue
 from graph.state import Given, Json, Request, Turn
 
 SHORT = 12  # words; a longer message probably asks for more than its lookup
@@ -23,8 +23,8 @@ def read_without_models(turn: Turn, context: Context, cause: str) -> Json:
             if found.value
         ]
     )
-    accepts_offer = turn.memory.offer == "person" and says("consent", turn.message)
-    turn.wants_person = accepts_offer or says("person", turn.message)
+    accepts_offer = turn.memory.offer == "person" and has_cue("consent", turn.message)
+    turn.wants_person = accepts_offer or has_cue("person", turn.message)
     if not turn.wants_person and (not turn.proposals or len(turn.message.split()) > SHORT):
         turn.remarks.append("unavailable")
     turn.faults.append(cause)

@@ -13,7 +13,7 @@ SENTENCE = {"type": "object", "properties": {"answer": {"type": "string"}}, "req
 MAX_FACTS = 2000  # characters; a longer result would overflow a small model, and the chat
 
 
-def say(wording: str, context: Context) -> Block:
+def stock_block(wording: str, context: Context) -> Block:
     name, contact = escape(context.name), escape(context.contact)
     return Block(text=WORDINGS[wording].format(name=name, contact=contact, abilities=context.abilities))
 
@@ -23,9 +23,9 @@ def result_blocks(turn: Turn, context: Context, detail: Json) -> list[Block]:
     for result in turn.results:
         tool = context.tools[result.call.request.tool]
         if result.error:
-            block = say("tool_failed" if tool.read_only else "change_failed", context)
+            block = stock_block("tool_failed" if tool.read_only else "change_failed", context)
         elif result.value is None:
-            block = say(
+            block = stock_block(
                 "no_result" if tool.read_only else "changed" if tool.is_silent else "nothing_to_change", context
             )
         elif tool.render:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from graph.classifier import Classifier
-from graph.cues import WORDS, says
+from graph.cues import WORDS, has_cue
 from graph.masking import mask, read_examples
 from graph.roles import Roles
 from graph.shortlist import Shortlist, fit
@@ -147,7 +147,7 @@ class MessageReader:
         """Values that follow a lookup stay with it, unless their clause opens a new subject."""
         cut = first.end
         for clause in (c for c in clauses if first.end <= c.start < second.start):
-            if first.label not in self._tools or not clause.mentions or says("another", clause.text):
+            if first.label not in self._tools or not clause.mentions or has_cue("another", clause.text):
                 break
             if re.match(rf"(?i)\W*(?:{WORDS['link']})\b", clause.text) or (
                 first.mentions and not second.mentions and second.label in self._tools
@@ -166,7 +166,7 @@ class MessageReader:
                 return False
             return (
                 clause.is_asking
-                or says("wish", clause.text)
+                or has_cue("wish", clause.text)
                 or bool(clause.mentions and clause.scores[clause.label] > 0.85)
             )
         return clause.label == PERSON

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from graph.cues import CUES, WORDS, says
+from graph.cues import CUES, WORDS, has_cue
 from graph.linear import Linear
 from graph.masking import PLACEHOLDER, Examples, mask, mask_example, tokens
 from graph.values import Mention, Readable
@@ -30,7 +30,7 @@ class Roles:
     def tag(self, text: str, mentions: Sequence[Mention]) -> list[Mention]:
         masked = mask(text, mentions)
         # With nothing but values and function words, there is no word that could refuse one.
-        could_refuse = says("negation", text) or bool(content_words(PLACEHOLDER.sub("", masked)))
+        could_refuse = has_cue("negation", text) or bool(content_words(PLACEHOLDER.sub("", masked)))
         return [
             replace(
                 mention,

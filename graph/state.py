@@ -11,7 +11,7 @@ from pydantic import BaseModel, computed_field
 from graph.tool import Aside
 from graph.values import Value
 from knowledge.embedder import Vectors
-from knowledge.quoting import Quote
+from knowledge.quoting import Quotation
 
 Json = dict[str, Any]
 Offer = Literal["", "person", "choice", "contact", "change"]
@@ -99,7 +99,7 @@ class Question:
 @dataclass(frozen=True)
 class Answer:
     question: Question
-    quotes: list[Quote]
+    quotes: list[Quotation]
 
 
 class Block(BaseModel):
@@ -148,7 +148,7 @@ class Turn:
     on_step: Callable[[str], None] = lambda _: None
     on_text: Callable[[str], None] = lambda _: None  # gets a written answer as it grows
     may_call: Callable[[Call], bool] = lambda _: True  # the caller's own limit on lookups
-    remembered: Json = field(default_factory=dict)  # the memory that the turn started from
+    memory_before: Json = field(default_factory=dict)  # as stored, for a replay
     memory: Memory = field(default_factory=Memory)
     doubts: list[Doubt] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
@@ -177,6 +177,11 @@ class Turn:
     def __repr__(self) -> str:
         """What an exported trace shows of the state."""
         return json.dumps({"message": self.message, "last_step": self.steps[-1].detail if self.steps else None})
+
+    @property
+    def unanswered(self) -> str:
+        """The first question that the documents didn't answer."""
+        return next((answer.question.text for answer in self.answers if not answer.quotes), "")
 
     def propose(self, requests: list[Request], *, confirmed: bool = False) -> None:
         """Propose the calls that the conversation's own values make."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from graph.cues import says
+from graph.cues import has_cue
 from graph.dialogue import Dialogue
 from graph.reading import ACTION, DETAILS, PERSON, QUESTION, Part
 from graph.state import Request
@@ -98,11 +98,13 @@ class Weighing:
             return 0
         if not part.other_words:
             return SURELY
-        if not is_lookup and (says("supposing", part.text) or (says("correction", part.text) and not part.is_asking)):
+        if not is_lookup and (
+            has_cue("supposing", part.text) or (has_cue("correction", part.text) and not part.is_asking)
+        ):
             return LIKELY
         if is_chat and any(request not in self.dialogue.groups[-1] for request in self._amended):
             return LIKELY
-        return POSSIBLY if is_chat or says("ellipsis", part.text) else HARDLY
+        return POSSIBLY if is_chat or has_cue("ellipsis", part.text) else HARDLY
 
     def _fit(self, request: Request) -> float:
         """The examples are rich in near misses. In real chats, a lookup that has its values is usually meant."""
@@ -116,7 +118,7 @@ class Weighing:
         if (
             not own and len(part.mentions) < 2
         ):  # "When will it arrive?" is about the request that it needs nothing more for.
-            return 10 if is_whole and self._is_lookup(part.label) and says("pronoun", part.text) else 1
+            return 10 if is_whole and self._is_lookup(part.label) and has_cue("pronoun", part.text) else 1
         if all(key in given and given[key][0].words in part.text for key in tool.keys):
             return 8 if len(tool.parameters) == 1 or (is_whole and len(given) > 2) else 2
         return self._familiarity(tool.name) if len(given) == 1 else 1
@@ -130,13 +132,13 @@ class Weighing:
         if self._is_lookup(label):
             return [request for name in label.split("+") for request in dialogue.request(name, part)]
         if label == REVERSE:
-            return dialogue.reversed(part) if part.scores[label] > 0.7 or says("back", part.text) else []
+            return dialogue.reversed(part) if part.scores[label] > 0.7 or has_cue("back", part.text) else []
         if label == PLAIN:
             return dialogue.plain(part)
         if label != DETAILS:
             return []
         if self._may_answer_the_model or not (
-            self._amended or part.mentions or part.is_asking or says("another", part.text)
+            self._amended or part.mentions or part.is_asking or has_cue("another", part.text)
         ):
             return self._amended if dialogue.answers_ask(self._amended) else dialogue.pending
         return self._amended or self._opened_by_values()
@@ -146,7 +148,7 @@ class Weighing:
         part, kinds = self.part, {mention.kind for mention in self.part.mentions}
         tools = [tool for tool in self.dialogue.tools.values() if tool.read_only]
         fitting = [tool for tool in tools if any(p.required or p.key for kind in kinds for p in tool.taking(kind))]
-        follows_up = self.after_question and says("ellipsis", part.text) and len(part.mentions) == 1
+        follows_up = self.after_question and has_cue("ellipsis", part.text) and len(part.mentions) == 1
         asks_something_else = part.is_asking and len(part.other_words) >= 2 * len(part.mentions) - 1
         if follows_up or asks_something_else:  # then only a value that is a whole request, as a tracking number is
             fitting = [tool for tool in fitting if len(tool.parameters) == 1]

@@ -7,7 +7,7 @@ from langchain_core.language_models import BaseChatModel
 from graph.model import Exchange, stream_model
 from graph.wording import figures
 from knowledge.passages import sentences
-from knowledge.quoting import Quote
+from knowledge.quoting import Quotation
 from knowledge.terms import terms
 
 MAX_SENTENCES = 3
@@ -15,7 +15,7 @@ OWN_WORDS = 0.34  # the share of a sentence's terms that may come from neither t
 
 
 def write_answer(
-    model: BaseChatModel | None, question: str, quotes: Sequence[Quote], show: Callable[[str], None]
+    model: BaseChatModel | None, question: str, quotes: Sequence[Quotation], show: Callable[[str], None]
 ) -> tuple[str, Exchange]:
     """Return the answer, or nothing if any of it fails its check or the model breaks off."""
     passages = [f"{quote.heading}: {quote.shown}" for quote in quotes]

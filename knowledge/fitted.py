@@ -9,6 +9,8 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from knowledge.files import replacing
+
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -21,8 +23,7 @@ def fingerprint(*parts: object) -> str:
 def cached_arrays(path: Path, make: Callable[[], Arrays]) -> Arrays:
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            draft = path.with_suffix(".draft.npz")
-            np.savez(draft, allow_pickle=False, **make())
-            draft.replace(path)
+            with replacing(path) as draft:
+                np.savez(draft, allow_pickle=False, **make())
     with np.load(path) as stored:
         return dict(stored)

@@ -7,7 +7,7 @@ a folder of its own and then moves a pointer, which also means that a killed ing
 import shutil
 import sqlite3
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,8 +20,9 @@ import numpy as np
 from filelock import FileLock
 from pydantic import TypeAdapter
 
-from knowledge.chroma import drop_collection, open_chroma
+from knowledge.chroma import drop_collection, is_lost, open_chroma
 from knowledge.embedder import Embedder, Progress, Vectors, after
+from knowledge.files import replacing
 from knowledge.passages import Passage
 from knowledge.terms import terms
 
@@ -64,7 +65,7 @@ class Generation:
     @cached_property
     def collection(self) -> "Collection":
         with _copy_lock(self.folder.parent):  # opening writes to Chroma's files
-            self._client = open_chroma(self._server or self.folder / "chroma")
+            self._client = self._client or open_chroma(self._server or self.folder / "chroma")
             collection = self._collection(self.folder.name if self._server else "passages")
             collection.count()
         return collection
@@ -75,17 +76,14 @@ class Generation:
 
     def suits(self, embedder: Embedder) -> bool:
         """Whether its vectors are this embedder's, and are where they are now looked for."""
-        return bool(self.fact("embedder") == embedder.identity and bool(self.fact("on_server")) == bool(self._server))
+        if self.fact("embedder") != embedder.identity or bool(self.fact("on_server")) != bool(self._server):
+            return False
+        return not is_lost(self._server, self.folder.name) if self._server else (self.folder / "chroma").is_dir()
 
     def close(self) -> None:
         self.database.close()
-        self._close_chroma()
-
-    def _close_chroma(self) -> None:
         if self._client:
             self._client.close()
-            self._client = None
-            vars(self).pop("collection", None)
 
     def fact(self, name: str) -> Any:
         row = self.database.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
@@ -99,6 +97,23 @@ class Generation:
 
     def count(self) -> int:
         return int(self.database.execute("SELECT count(*) FROM passages").fetchone()[0])
+
+    def count_holding(self, term: str) -> int:
+        return sum(count for (count,) in self.database.execute("SELECT doc FROM vocabulary WHERE term = ?", [term]))
+
+    def by_keywords(self, terms: Iterable[str], limit: int) -> list[str]:
+        """The ids of the vectors of the passages that match best."""
+        match = " OR ".join(f'"{term}"' for term in terms) or '""'
+        ranked = "SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rank LIMIT ?"
+        rows = self.database.execute(f"SELECT vector FROM passages WHERE id IN ({ranked})", [match, limit])
+        return [name for (name,) in rows]
+
+    def nearest(self, vector: Vectors, limit: int) -> list[str]:
+        return self.collection.query(vector, n_results=limit, include=[])["ids"][0]
+
+    def passage(self, vector_id: str) -> Passage:
+        (body,) = self.database.execute("SELECT body FROM passages WHERE vector = ? LIMIT 1", [vector_id]).fetchone()
+        return PASSAGE.validate_json(body)
 
     def vectors(self, ids: Sequence[str]) -> dict[str, Vectors]:
         stored = self.collection.get(list(ids), include=["embeddings"])
@@ -130,38 +145,45 @@ class Draft(Generation):
 
     def embed(self, embedder: Embedder, previous: Generation | None, progress: Progress) -> int:
         """Bring the vectors in line with the passages, and return how many had to be embedded."""
-        query = self.database.execute
-        stale = [name for (name,) in query("SELECT id FROM vectors EXCEPT SELECT vector FROM passages")]
+        source = previous if previous and previous.suits(embedder) else None
+        stale = [name for (name,) in self.database.execute("SELECT id FROM vectors EXCEPT SELECT vector FROM passages")]
         churn = (self.fact("churn") or 0) + len(stale)
-        reusable = set[str]()
-        if previous and self.suits(embedder) and not self._server and churn <= MAX_CHURN * self.count():
-            with _copy_lock(self.folder.parent):
-                shutil.copytree(previous.folder / "chroma", self.folder / "chroma")
-            for start in range(0, len(stale), BATCH):
-                self.collection.delete(stale[start : start + BATCH])
-            self.database.executemany("DELETE FROM vectors WHERE id = ?", ([name] for name in stale))
+        if source and not self._server and churn <= MAX_CHURN * self.count():
+            self._copy_vectors(source, stale)
         else:
-            if self.suits(embedder):
-                reusable = {name for (name,) in query("SELECT id FROM vectors")}
-            query("DELETE FROM vectors")
+            self.database.execute("DELETE FROM vectors")
             churn = 0
+        embedded = self._add_vectors(embedder, source, progress)
+        self.database.executemany(
+            "REPLACE INTO facts VALUES (?, ?)",
+            [("embedder", embedder.identity), ("churn", churn), ("on_server", bool(self._server))],
+        )
+        return embedded
+
+    def _copy_vectors(self, source: Generation, stale: list[str]) -> None:
+        with _copy_lock(self.folder.parent):
+            shutil.copytree(source.folder / "chroma", self.folder / "chroma")
+        for start in range(0, len(stale), BATCH):
+            self.collection.delete(stale[start : start + BATCH])
+        self.database.executemany("DELETE FROM vectors WHERE id = ?", ([name] for name in stale))
+
+    def _add_vectors(self, embedder: Embedder, source: Generation | None, progress: Progress) -> int:
+        """Give each passage that lacks a vector the source's, or else a new one."""
+        query = self.database.execute
+        reusable = {name for (name,) in source.database.execute("SELECT id FROM vectors")} if source else set()
         absent = "FROM passages WHERE vector NOT IN (SELECT id FROM vectors)"
         (total,) = query(f"SELECT count(DISTINCT vector) {absent}").fetchone()
         rows, done, embedded = query(f"SELECT vector, body {absent} GROUP BY vector"), 0, 0
         collection = self.collection
         while batch := dict(islice(rows, BATCH)):
             old = [name for name in batch if name in reusable]
-            vectors = previous.vectors(old) if previous and old else {}
+            vectors = source.vectors(old) if source and old else {}
             if new := [name for name in batch if name not in vectors]:
                 texts = [PASSAGE.validate_json(batch[name]).searched for name in new]
                 vectors |= zip(new, embedder.embed(texts, after(done, total, progress)), strict=True)
             collection.add(list(vectors), np.array(list(vectors.values())))
             done, embedded = done + len(batch), embedded + len(new)
         query("INSERT OR IGNORE INTO vectors SELECT vector FROM passages")
-        self.database.executemany(
-            "REPLACE INTO facts VALUES (?, ?)",
-            [("embedder", embedder.identity), ("churn", churn), ("on_server", bool(self._server))],
-        )
         return embedded
 
 
@@ -207,9 +229,8 @@ class Index:
         self.publish(folder)
 
     def publish(self, folder: Path) -> None:
-        pointer = self.root / "CURRENT.draft"
-        pointer.write_text(folder.name, "ascii")
-        pointer.replace(self.root / "CURRENT")
+        with replacing(self.root / "CURRENT") as pointer:
+            pointer.write_text(folder.name, "ascii")
 
     def prune(self, *kept: Path | None) -> None:
         for folder in set(self.root.glob("generation-*")) - set(kept):

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cache
 from hashlib import file_digest
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from filelock import FileLock
 from knowledge import formats
 from knowledge.embedder import Embedder, Progress, silent
 from knowledge.formats import DocumentError
-from knowledge.index import Draft, Index
+from knowledge.index import Index
 from knowledge.passages import Passage
 from knowledge.splitting import split
 
@@ -38,10 +39,12 @@ class Report:
 
 
 def documents(folder: Path) -> Iterator[tuple[str, Path]]:
+    """Yield each document, and each folder that can't be entered, so that it is refused by name."""
     for path in sorted(folder.rglob("*")):
         parts = path.relative_to(folder).parts
         hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in parts) or path.name.endswith("~")
-        if not (hidden or path.is_dir() or path.suffix.lower() in NOT_DOCUMENTS):
+        is_entered = os.path.isdir(path) and not path.is_symlink() and os.access(path, os.R_OK | os.X_OK)  # noqa: PTH112
+        if not (hidden or is_entered or path.suffix.lower() in NOT_DOCUMENTS):
             yield os.fsencode("/".join(parts)).decode(errors="replace"), path
 
 
@@ -56,14 +59,8 @@ def ingest(
 ) -> Report:
     report = Report()
     with FileLock(index.root / "ingest.lock"), index.current() as previous, ExitStack() as stack:
-        drafts: list[Draft] = []
-
-        def draft() -> Draft:
-            """Start the next generation at the first change."""
-            if not drafts:
-                drafts.append(stack.enter_context(index.next_generation(previous)))
-            return drafts[0]
-
+        # The next generation starts at the first change, and is published as this block ends.
+        draft = cache(lambda: stack.enter_context(index.next_generation(previous)))
         known, present = previous.files() if previous else {}, dict(documents(folder))
         for done, (name, path) in enumerate(present.items(), 1):
             try:
@@ -83,10 +80,11 @@ def ingest(
                 "it is missing or empty, so the index was kept; to clear the index, add --allow-empty"
             )
         else:
-            report.removed = sorted(known.keys() - present.keys())
+            shut = tuple(f"{name}/" for name in report.refused)  # a folder that can't be read is not an empty one
+            report.removed = sorted(name for name in known.keys() - present.keys() if not name.startswith(shut))
         for name in report.removed:
             draft().remove(name)
-        if drafts or not previous or not previous.suits(embedder):
+        if report.added or report.changed or report.removed or not previous or not previous.suits(embedder):
             report.embedded = draft().embed(embedder, previous, embedding)
     (index.root / REFUSED).write_text(json.dumps(report.refused), "utf-8")
     return report
@@ -107,6 +105,8 @@ def is_built(index: Index, embedder: Embedder) -> bool:
 
 def digest_of(path: Path, embedder: Embedder) -> str:
     try:
+        if path.is_dir():
+            raise DocumentError("it is a link to a folder, or a folder that can't be read; put its documents here")
         if not path.is_file():
             raise DocumentError("it is not a file, or it is a link to nothing; replace it with the document")
         formats.check_size(path)

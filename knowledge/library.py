@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from math import log
-from threading import Lock
 
 import numpy as np
 
+from knowledge.availability import Turnstile, UnavailableError
 from knowledge.embedder import Vectors
-from knowledge.index import PASSAGE, Generation, Index
-from knowledge.live import UnavailableError
+from knowledge.index import Generation, Index
 from knowledge.passages import Passage
 
 NEAREST = 20
@@ -16,7 +15,7 @@ BY_KEYWORD = 12
 COMMON = 3000  # a term in more passages than this finds nothing, and makes the keyword search slow
 
 
-class StaleIndexError(Exception):
+class StaleIndexError(UnavailableError):
     """The index doesn't suit this process. An operator must restart it."""
 
 
@@ -32,7 +31,7 @@ class Library:
         self._index, self._identity = index, embedder_identity
         self._open: Generation | None = None
         self._size = 0
-        self._lock = Lock()
+        self._turnstile = Turnstile()
 
     def close(self) -> None:
         if self._open:
@@ -40,30 +39,17 @@ class Library:
             self._open = None
 
     def candidates(self, vector: Vectors, terms: set[str]) -> Candidates | None:
-        with self._lock:
+        with self._turnstile.entered():
             if not (index := self._current()):
                 return None
-            query = index.database.execute
-            counts = {
-                term: sum(n for (n,) in query("SELECT doc FROM vocabulary WHERE term = ?", [term])) for term in terms
-            }
-            match = " OR ".join(f'"{term}"' for term, count in counts.items() if 0 < count <= COMMON) or '""'
-            ranked = "SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rank LIMIT ?"
-            by_keyword = query(f"SELECT vector FROM passages WHERE id IN ({ranked})", [match, BY_KEYWORD])
+            counts = {term: index.count_holding(term) for term in terms}
+            by_keyword = index.by_keywords((term for term in terms if 0 < counts[term] <= COMMON), BY_KEYWORD)
             try:
-                nearest = index.collection.query(vector, n_results=NEAREST, include=[])["ids"][0]
-                vectors = index.vectors(list({*nearest, *(name for (name,) in by_keyword)}))
+                vectors = index.vectors(list({*index.nearest(vector, NEAREST), *by_keyword}))
             except Exception as error:  # Chroma's and its HTTP client's share no base class
                 raise UnavailableError(f"Chroma failed ({type(error).__name__}: {error})") from None
-            bodies = [
-                query("SELECT body FROM passages WHERE vector = ? LIMIT 1", [name]).fetchone()[0] for name in vectors
-            ]
-            size = self._size
-        return Candidates(
-            [PASSAGE.validate_json(body) for body in bodies],
-            np.array(list(vectors.values())),
-            {term: log(1 + (size + 0.5) / (count + 0.5)) for term, count in counts.items()},
-        )
+            rarity = {term: log(1 + (self._size + 0.5) / (count + 0.5)) for term, count in counts.items()}
+            return Candidates([index.passage(name) for name in vectors], np.array(list(vectors.values())), rarity)
 
     def _current(self) -> Generation | None:
         folder = self._index.current_folder()

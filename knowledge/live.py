@@ -9,14 +9,12 @@ from cachetools import LRUCache
 from langchain_core.embeddings import Embeddings
 from numpy.typing import NDArray
 
+from knowledge.availability import UnavailableError
+
 DEADLINE_SECONDS = 8
 REST_SECONDS = 3  # after a wait in vain, so that the same turn doesn't wait again
 BATCH = 32
 Vector = NDArray[np.float32]
-
-
-class UnavailableError(Exception):
-    """The embedder or the index can't be reached. The turn goes on without them."""
 
 
 class LiveEmbeddings:

@@ -17,7 +17,7 @@ QUALIFIES = re.compile(r"(?i)(?:but|unless|except|however|otherwise|after|beyond
 
 
 @dataclass(frozen=True)
-class Quote:
+class Quotation:
     """What an answer shows of one section, and the whole passages that it comes from."""
 
     passages: tuple[Passage, ...]
@@ -33,7 +33,7 @@ class Quote:
         return {"file": first.file, "section": first.section, "quote": "\n".join(p.text for p in self.passages)}
 
 
-def choose_quotes(hits: Sequence[Hit], words: int) -> list[Quote]:
+def choose_quotes(hits: Sequence[Hit], words: int) -> list[Quotation]:
     """Give each rival passage its deciding words, then fill them out, the best first, while there is room."""
     rivals = [hit for hit in hits if hit.score >= hits[0].score - RIVAL]
     chosen: dict[Passage, str] = {}
@@ -47,18 +47,18 @@ def choose_quotes(hits: Sequence[Hit], words: int) -> list[Quote]:
     return _by_section(chosen)
 
 
-def _by_section(chosen: dict[Passage, str]) -> list[Quote]:
+def _by_section(chosen: dict[Passage, str]) -> list[Quotation]:
     sections: dict[tuple[str, str], list[Passage]] = {}
     for passage in chosen:
         sections.setdefault((passage.file, passage.section), []).append(passage)
     return [
         # A lead-in that several items share is shown once.
-        Quote(tuple(passages), "\n".join(dict.fromkeys(line for p in passages for line in chosen[p].split("\n"))))
+        Quotation(tuple(passages), "\n".join(dict.fromkeys(line for p in passages for line in chosen[p].split("\n"))))
         for passages in sections.values()
     ]
 
 
-def _length(quotes: Sequence[Quote]) -> int:
+def _length(quotes: Sequence[Quotation]) -> int:
     return sum(len(f"{quote.heading} {quote.shown}".split()) for quote in quotes)
 
 

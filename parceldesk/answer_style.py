@@ -6,6 +6,7 @@ from pathlib import Path
 from langchain_core.language_models import BaseChatModel
 
 from graph.context import Style
+from knowledge.files import replacing
 
 FILE = "answer-styles.json"
 
@@ -16,9 +17,8 @@ def measured_style(home: Path, model: BaseChatModel | None) -> Style:
 
 
 def keep_style(home: Path, model: BaseChatModel | None, style: Style) -> None:
-    draft = home / f"{FILE}.draft"
-    draft.write_text(json.dumps(_read(home) | {_name(model): style}), "utf-8")
-    draft.replace(home / FILE)
+    with replacing(home / FILE) as draft:
+        draft.write_text(json.dumps(_read(home) | {_name(model): style}), "utf-8")
 
 
 def _read(home: Path) -> dict[str, Style]:

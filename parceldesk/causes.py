@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from knowledge.availability import UnavailableError
 from knowledge.formats import DocumentError
 from knowledge.index import NewerIndexError
-from knowledge.live import UnavailableError
 from parceldesk.errors import MessageError, OperatorError
 from parceldesk.ollama.server import OLLAMA_ERRORS
 

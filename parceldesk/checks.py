@@ -14,6 +14,7 @@ from filelock import FileLock
 from graph.context import Context, Style
 from graph.graph import rehearse
 from graph.state import Reply
+from knowledge.files import replacing
 from parceldesk.answer_style import keep_style
 from parceldesk.console import progress
 from parceldesk.errors import MessageError, OperatorError
@@ -67,11 +68,10 @@ def save_check(folder: Path, question: str, expected: str) -> Path:
         if not (header := next((row for row in rows if set(COLUMNS) <= set(map(key, row))), None)):
             rows.insert(0, header := COLUMNS)
         rows.append([" ".join(cells.get(key(name), "").split()) for name in header])
-        with path.with_suffix(".draft").open("w", encoding="utf-8-sig", newline="") as draft:
-            csv.writer(draft, quoting=csv.QUOTE_ALL).writerows(
+        with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file, quoting=csv.QUOTE_ALL).writerows(
                 [re.sub(f"^{FORMULA}", "'", cell) for cell in row] for row in rows
             )
-        Path(draft.name).replace(path)
     return path
 
 

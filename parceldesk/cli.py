@@ -29,7 +29,7 @@ def parceldesk(context: typer.Context) -> None:
 
 @app.command()
 def serve(port: Port = DEFAULT_PORT, host: Host = "127.0.0.1", browser: Browser = True) -> None:
-    """Serve the chat on loopback, after any set-up that is missing."""
+    """Serve the chat, the staff pages and the API, after any set-up that is missing."""
     from parceldesk.web.server import serve
 
     serve(host, port, browser=browser)
@@ -50,19 +50,18 @@ def ingest(
     allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Let an empty docs/ clear the index.")] = False,
 ) -> None:
     """Load the company's tables and documents."""
-    from parceldesk.loading import open_loader, prepare_folders
+    from parceldesk.loading import open_loader
     from parceldesk.ollama.models import Models
     from parceldesk.ollama.server import running_ollama
     from parceldesk.settings import read_settings
 
     settings = read_settings()
-    prepare_folders(settings)
     with open_loader(settings) as loader:
-        tables = loader.tables()
+        tables = loader.ingest_tables()
         print(*tables.lines, sep="\n", flush=True)
         with running_ollama(settings.ollama_host, settings.cache) as host:
             embedder = Models(host, settings.cache).embedder(settings.embed_model)
-            documents = loader.documents(embedder, allow_empty=allow_empty)
+            documents = loader.ingest_documents(embedder, allow_empty=allow_empty)
     print(*documents.lines, sep="\n")
     raise typer.Exit(tables.refused or documents.refused)
 

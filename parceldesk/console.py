@@ -9,7 +9,7 @@ from tqdm import tqdm
 from knowledge.embedder import Progress
 
 
-def say(notice: str) -> None:
+def notify(notice: str) -> None:
     tqdm.write(notice, file=sys.stderr)
 
 

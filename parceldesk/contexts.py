@@ -21,7 +21,7 @@ from parceldesk.carrier.store import Store
 from parceldesk.carrier.tools import ABILITIES, EXAMPLES, PHRASINGS, shipping_tools, tracking_tool
 from parceldesk.carrier.values.extras import Extras
 from parceldesk.carrier.values.gazetteer import load_gazetteer
-from parceldesk.console import progress, say
+from parceldesk.console import notify, progress
 from parceldesk.loading import Loader
 from parceldesk.ollama.server import OLLAMA_ERRORS
 
@@ -41,11 +41,14 @@ class Contexts:
     def __post_init__(self) -> None:
         self._gazetteer = load_gazetteer(self.loader.settings.fitted_folder)
         self._tracking = tracking_tool(self.store, self._gazetteer)
-        self._context = Context("", "", ABILITIES, {self._tracking.name: self._tracking})
+        company = self.store.tariff().company
+        self._context = self._bare = Context(
+            company.name, company.contact, ABILITIES, {self._tracking.name: self._tracking}
+        )
         try:
             self._context = self._whole()
         except OLLAMA_ERRORS as error:
-            say(f"{error}\nUntil it answers, customers can only track a parcel or ask for a person.")
+            notify(f"{error}\nUntil it answers, customers can only track a parcel or ask for a person.")
             closed = Event()
             self.stack.callback(closed.set)
             Thread(target=self._keep_trying, args=[closed], daemon=True).start()
@@ -66,7 +69,7 @@ class Contexts:
                 log.error("The models can't be used: %s", error)
                 pause = 30 * RETRY_SECONDS
             else:
-                say("Ollama answers, and the whole assistant is at work.")
+                notify("Ollama answers, and the whole assistant is at work.")
                 return
 
     def _whole(self) -> Context:
@@ -84,4 +87,6 @@ class Contexts:
             library = stack.enter_context(closing(Library(settings.index, embedder.identity)))
             self.stack.push(stack.pop_all())
         style = settings.answer_style or measured_style(settings.home_folder, chat)
-        return Context("", "", ABILITIES, tools, reader, chat, Search(library, embedder, bridge), style)
+        return replace(
+            self._bare, tools=tools, reader=reader, model=chat, search=Search(library, embedder, bridge), style=style
+        )

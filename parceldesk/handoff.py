@@ -15,18 +15,20 @@ UNDELIVERED, DELIVERED = "not delivered yet", "delivered"
 WEBHOOK_SECONDS = 10
 
 
-def ticket_after(turn: Turn, thread: str, ticket: Ticket | None, *, is_quiet: bool, announced: bool) -> Ticket | None:
+def ticket_after(
+    turn: Turn, thread: str, ticket: Ticket | None, *, with_staff: bool, has_webhook: bool
+) -> Ticket | None:
     if turn.wants_person and not ticket:
         number = f"T-{secrets.token_hex(5).upper()}"
-        ticket = Ticket(id=number, thread=thread, opened=time.time(), delivery=UNDELIVERED if announced else "")
+        ticket = Ticket(id=number, thread=thread, opened=time.time(), delivery=UNDELIVERED if has_webhook else "")
     if not ticket:
         return None
-    is_for_staff = turn.wants_person or is_quiet
+    is_for_staff = turn.wants_person or with_staff
     # Among other talk, a row of digits is as likely to be an order's number as a phone's.
     ways = [way for way in CONTACT.findall(turn.message) if "@" in way or (turn.wants_person and not turn.results)]
     contact = ", ".join(list(dict.fromkeys(filter(None, [*ticket.contact.split(", "), *ways])))[-3:])
     return ticket.model_copy(
-        update={"contact": contact, "taken_over": is_quiet, "waiting": ticket.waiting or is_for_staff}
+        update={"contact": contact, "taken_over": with_staff, "waiting": ticket.waiting or is_for_staff}
     )
 
 

@@ -15,11 +15,7 @@ log = logging.getLogger(__name__)
 
 def expire_some(desk: Desk, before: float) -> bool:
     """Return whether there may be more to expire."""
-    threads = desk.records.expire(before, BATCH)
-    for thread in threads:  # its checkpoints hold the expired words too
-        with desk.records.locks.held(thread):
-            desk.checkpoints.delete_thread(thread)
-    return bool(threads)
+    return desk.records.expire(before, BATCH, desk.clear_memory)  # checkpoints hold the expired words too
 
 
 @contextmanager

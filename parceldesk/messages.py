@@ -13,9 +13,9 @@ from parceldesk.errors import MessageError
 MAX_MESSAGE = 2000
 MASK = "[card number]"
 GAP = r"[ .\-–\n]{1,3}"
-# Overlapping, since a card's digits may run on into its expiry date or follow another number.
+# Overlapping, since a card's digits may run on into its expiry date or follow another number. Not after a phone's plus.
 CARD_SHAPES = [
-    re.compile(rf"(?<!\d)(?=({shape})(?!\d))")
+    re.compile(rf"(?<![\d+])(?=({shape})(?!\d))")
     for shape in (
         r"\d{13,19}",
         rf"\d{{4}}(?:{GAP}\d{{4}}){{3}}{GAP}\d{{3}}",
@@ -26,6 +26,7 @@ CARD_SHAPES = [
 CARD_WORDS = re.compile(rf"(?i)\b(?:card|visa|master ?card|amex|maestro|debit|credit|cc)\b{NAMING}")
 CARD_DETAILS = re.compile(r"(?i)\W*(?:exp|cv[vc]|\d\d ?/ ?\d\d\b)")
 SECURITY_CODE = re.compile(r"(?i)\b(cv[vc]2?|security code)(\W{0,3}(?:is )?)\d{3,4}\b")
+OF_A_CARD = re.compile(r"(?i)\b(?:card|visa|master ?card|amex|maestro|exp\w*y|cv[vc]2?)\b")  # a locker has a code too
 
 
 def checked(message: str) -> str:
@@ -55,7 +56,7 @@ def without_cards(message: str, tracking_numbers: Iterable[Mention]) -> str:
                 pieces += [message[done:start], MASK]
                 done = end
         message = "".join([*pieces, message[done:]])
-    return SECURITY_CODE.sub(r"\1\2[hidden]", message)
+    return SECURITY_CODE.sub(r"\1\2[hidden]", message) if OF_A_CARD.search(message) else message
 
 
 def _cards(message: str) -> Iterator[tuple[int, int]]:

@@ -62,6 +62,10 @@ class Settings(BaseSettings):
         return (self.company or _demo_copy()).expanduser().resolve()
 
     @property
+    def docs_folder(self) -> Path:
+        return self.company_folder / "docs"
+
+    @property
     def is_demo(self) -> bool:
         return self.company_folder == _demo_copy().resolve()
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from sqlalchemy import select
 
+from knowledge.availability import UnavailableError
+from knowledge.files import replacing
 from knowledge.index import PASSAGES
 from parceldesk.carrier.store import store_version
 from parceldesk.records import Records
@@ -15,6 +17,10 @@ from parceldesk.records.schema import published
 from parceldesk.settings import Settings
 
 PART_BYTES = 8 * 2**20
+
+
+class SupersededError(Exception):
+    """A later ingest has replaced the file that was to be fetched."""
 
 
 class Sharing:
@@ -29,7 +35,7 @@ class Sharing:
     def catch_up(self) -> None:
         """While another thread is fetching or ingesting, this one goes on with what is here."""
         if self._published() != self._seen:
-            with suppress(Timeout), self._home_lock(timeout=0):
+            with suppress(Timeout, SupersededError), self._home_lock(timeout=0):
                 self._fetch()
 
     @contextmanager
@@ -68,22 +74,19 @@ class Sharing:
             if name in own and own[name][0] == version:
                 continue
             path = self._settings.store_path if name == "tables" else index.root / version / PASSAGES
-            if not self._download(name, version, path):
-                return
+            self._download(name, version, path)
             if name == "index":
-                index.prune(path.parent, index.current_folder())
+                previous = index.current_folder()
                 index.publish(path.parent)
+                with suppress(UnavailableError):  # the next time will do
+                    index.prune(path.parent, previous)
         self._seen = latest
 
-    def _download(self, name: str, version: str, path: Path) -> bool:
-        """Return False if a later ingest has just replaced it."""
+    def _download(self, name: str, version: str, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".fetched")
         parts = select(published.c.body).filter_by(name=name, version=version).order_by(published.c.part)
-        with self._records.engine.connect() as database, draft.open("wb") as file:
+        with replacing(path) as draft, self._records.engine.connect() as database, draft.open("wb") as file:
             with closing(database.scalars(parts, execution_options={"yield_per": 1})) as bodies:
                 file.writelines(bodies)
             if not file.tell():
-                return False
-        draft.replace(path)
-        return True
+                raise SupersededError

@@ -14,7 +14,7 @@ from parceldesk.contexts import Connect, Contexts
 from parceldesk.desk import Desk
 from parceldesk.handoff import Webhook
 from parceldesk.housekeeping import housekeeping
-from parceldesk.loading import Loader, open_loader, prepare_folders
+from parceldesk.loading import Loader, open_loader
 from parceldesk.ollama.models import Models
 from parceldesk.ollama.server import require_answer, running_ollama
 from parceldesk.records import Records
@@ -25,7 +25,6 @@ from parceldesk.telemetry import exported_traces
 
 @contextmanager
 def open_desk(settings: Settings) -> Iterator[Desk]:
-    prepare_folders(settings)
     with open_loader(settings) as loader:
         loader.ensure_tables()  # before the models, so that a faulty table doesn't wait for a download
         with running_ollama(settings.ollama_host, settings.cache, may_be_away=True) as host, exported_traces():
@@ -48,4 +47,4 @@ def assemble(loader: Loader, connect: Connect, extra_tools: Sequence[Tool] = ())
         store = Store(settings.store_path, settings.now, keep_current=settings.is_demo)
         contexts = Contexts(loader, store, connect, extra_tools, stack)
         webhook = Webhook(settings.webhook.get_secret_value() if settings.webhook else "", records.tickets)
-        yield Desk(build_graph(checkpoints), checkpoints, contexts, store, records, webhook, loader)
+        yield Desk(settings, build_graph(checkpoints), checkpoints, contexts, store, records, webhook, loader)

@@ -21,7 +21,8 @@ from servers import Postgres
 from parceldesk.carrier.folder import read_tariff
 from parceldesk.carrier.store import load_store
 from parceldesk.carrier.values.gazetteer import load_gazetteer
-from parceldesk.loading import DEMO, Loader
+from parceldesk.folders import DEMO
+from parceldesk.loading import Loader
 from parceldesk.ollama import server
 from parceldesk.ollama.models import CHAT, EMBED, Models
 from parceldesk.settings import Settings
@@ -116,7 +117,7 @@ def with_company(tariff):
 @pytest.fixture(scope="session")
 def ingested(tmp_path_factory, embedder):
     settings = Settings(company=DEMO, home=tmp_path_factory.mktemp("home"), now=datetime(2027, 1, 12, 10))
-    assert not (Loader(settings).tables().refused or Loader(settings).documents(embedder).refused)
+    assert not (Loader(settings).ingest_tables().refused or Loader(settings).ingest_documents(embedder).refused)
     return settings
 
 

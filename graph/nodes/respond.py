@@ -3,12 +3,12 @@
 from dataclasses import asdict
 
 from graph.context import Context
-from graph.outcomes import result_blocks, say
+from graph.outcomes import result_blocks, stock_block
 from graph.state import Answer, Block, Json, Offer, Reply, Request, Turn
 from graph.tool import spoken
 from graph.wording import WORDINGS, escape, listing
 from graph.writing import write_answer
-from knowledge.quoting import Quote
+from knowledge.quoting import Quotation
 
 GROUPS_KEPT = 4
 FAILURES = {"unclear", "unavailable", "over_limit"}
@@ -18,7 +18,7 @@ FAILURES_BEFORE_OFFER = 2
 def respond(turn: Turn, context: Context) -> Json:
     detail: Json = {}
     unanswered = [answer for answer in turn.answers if not answer.quotes]
-    blocks = [say(remark, context) for remark in dict.fromkeys(turn.remarks)]
+    blocks = [stock_block(remark, context) for remark in dict.fromkeys(turn.remarks)]
     blocks += result_blocks(turn, context, detail)
     requests = [*(result.call.request for result in turn.results), *turn.incomplete, *turn.unconfirmed]
     notes = [
@@ -31,7 +31,7 @@ def respond(turn: Turn, context: Context) -> Json:
     blocks += [Block(text=escape(note)) for note in dict.fromkeys([*notes, *turn.notes]) if note]
     blocks += [_answer(answer, turn, context, detail) for answer in turn.answers if answer.quotes]
     if unanswered and "cannot_act" not in turn.remarks:
-        blocks.append(say("decline", context))
+        blocks.append(stock_block("decline", context))
     blocks += _asks(turn, context)
 
     failed = (
@@ -48,9 +48,9 @@ def respond(turn: Turn, context: Context) -> Json:
         or turn.memory.failures >= FAILURES_BEFORE_OFFER
     )
     if turn.wants_person:
-        blocks.append(say("contact_added" if turn.left_contact else "handoff", context))
+        blocks.append(stock_block("contact_added" if turn.left_contact else "handoff", context))
     elif offer and not turn.unconfirmed:  # one "yes" must not answer two questions
-        blocks.append(say("offer_person", context))
+        blocks.append(stock_block("offer_person", context))
     _remember(turn, turn.unconfirmed or turn.choices or requests, offer=offer)
 
     turn.reply = Reply(
@@ -83,7 +83,7 @@ def _answer(answer: Answer, turn: Turn, context: Context, detail: Json) -> Block
     )
 
 
-def _quotation(quote: Quote) -> str:
+def _quotation(quote: Quotation) -> str:
     """The heading says what the words are about: a bare "Yes" may answer another question than the customer's."""
     heading = [f"**{escape(quote.heading)}**"] if quote.heading else []
     return "  \n".join([*heading, *map(escape, quote.shown.split("\n"))])

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from graph.context import Context
-from graph.cues import says
+from graph.cues import has_cue
 from graph.state import Answer, Json, Question, Turn
-from knowledge.live import UnavailableError
-from knowledge.quoting import Quote, choose_quotes
+from knowledge.availability import UnavailableError
+from knowledge.quoting import Quotation, choose_quotes
 from knowledge.search import Finding
 from knowledge.terms import content_words
 
@@ -58,7 +58,7 @@ def retrieve(turn: Turn, context: Context) -> Json:
     return {"searches": searches}
 
 
-def _quotes(question: Question, finding: Finding, turn: Turn) -> list[Quote]:
+def _quotes(question: Question, finding: Finding, turn: Turn) -> list[Quotation]:
     aside = question.aside
     if aside and aside.accepts:
         return choose_quotes([hit for hit in finding.hits[:1] if aside.accepts(hit)], ASIDE_WORDS)
@@ -73,6 +73,6 @@ def _follows_up(question: Question) -> bool:
         return True
     return (
         words <= 3
-        or (says("ellipsis", question.text) and words <= 12)
-        or (says("pronoun", question.text) and words <= 9)
+        or (has_cue("ellipsis", question.text) and words <= 12)
+        or (has_cue("pronoun", question.text) and words <= 9)
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from graph.added import AddedTools
 from graph.context import Context
-from graph.cues import CONTACT, says
+from graph.cues import CONTACT, has_cue
 from graph.dialogue import Dialogue, picked
 from graph.outage import read_without_models
 from graph.reading import ACTION, PERSON, QUESTION, MessageReader, Part
@@ -12,25 +12,29 @@ from graph.shortlist import leading
 from graph.state import Doubt, Json, Question, Request, Turn
 from graph.tool import Tool
 from graph.weighing import Weighing
-from knowledge.live import UnavailableError
+from knowledge.availability import UnavailableError
 
 SURE = 0.5
 # The chance that a runner-up needs, to contest the likeliest reading.
 QUESTION_CONTESTS, LOOKUP_CONTESTS = 0.14, 0.33
 OVERRULING = 0.8  # how surely the documents must answer, to overrule a likelier lookup
 WORTH_ASKING = 0.1  # a reading less likely than this is not put to the model
+PREPARED = "a program's own request"
+NO_MODELS = "the models are not there yet"
 
 
 def understand(turn: Turn, context: Context) -> Json:
     memory = turn.memory
     if turn.proposals or turn.questions:
-        return {"parts": [{"text": turn.message, "read_as": "a program's own request"}]}
+        if turn.questions and not context.reader:
+            turn.questions, turn.remarks, turn.faults = [], ["unavailable"], [NO_MODELS]
+        return {"parts": [{"text": turn.message, "read_as": PREPARED}]}
     changes = memory.requests.pop() if memory.offer == "change" and memory.requests else []
-    if changes and says("consent", turn.message) and all(change.tool in context.tools for change in changes):
+    if changes and has_cue("consent", turn.message) and all(change.tool in context.tools for change in changes):
         turn.propose(changes, confirmed=True)
         return {"parts": [{"text": turn.message, "read_as": "consent to the change"}]}
     tool = context.tools.get(changes[0].tool) if changes else None
-    if tool and tool.needs_model and says("amending", turn.message):
+    if tool and tool.needs_model and has_cue("amending", turn.message):
         said = "\n".join([*memory.said[-2:], f"Correction: {turn.message}"])
         turn.doubts.append(Doubt(said, {tool.name: 1}, {tool.name: changes}))
         return {"parts": [{"text": turn.message, "read_as": "a correction of the change"}]}
@@ -39,7 +43,7 @@ def understand(turn: Turn, context: Context) -> Json:
         turn.wants_person = turn.left_contact = True
         return {"parts": [{"text": turn.message, "read_as": "a way to reach the customer"}]}
     if not context.reader:
-        return read_without_models(turn, context, "the models are not there yet")
+        return read_without_models(turn, context, NO_MODELS)
     try:
         return _read(turn, context, context.reader)
     except UnavailableError as error:
@@ -81,7 +85,7 @@ def _with_shared_values(part: Part, parts: list[Part], context: Context) -> Part
     # Values before it that a lookup took are handed on by the dialogue.
     others = (o for o in parts if o is not part and (o.start > part.start or _leaves_values(o, tool, context)))
     source = next((other for other in others if any(tool.taking(m.kind) for m in other.mentions)), None)
-    if not source or says("another", source.text) or (source.label == QUESTION and len(source.mentions) < 2):
+    if not source or has_cue("another", source.text) or (source.label == QUESTION and len(source.mentions) < 2):
         return part
     shared = [mention for mention in source.mentions if tool.taking(mention.kind)]
     return replace(part, mentions=sorted([*part.mentions, *shared], key=lambda mention: mention.start))

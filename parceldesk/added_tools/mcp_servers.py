@@ -15,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 from graph.tool import Parameter, Tool, spoken
 from graph.values import Choice, Kind, Number, Text
 from parceldesk.carrier.company import McpServer
-from parceldesk.console import say
+from parceldesk.console import notify
 from parceldesk.errors import OperatorError, SourceError
 from parceldesk.settings import with_secrets
 
@@ -127,14 +127,16 @@ def _tools(name: str, connection: Connection) -> Iterator[Tool]:
     except Exception as error:  # tracking and prices must not wait for an extra
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
-        say(f"The MCP server {name} gave no tools ({type(error).__name__}: {error}). Mend it, then restart.")
+        notify(f"The MCP server {name} gave no tools ({type(error).__name__}: {error}). Mend it, then restart.")
         return
     if unknown := {*server.only, *server.read_only} - {each.name for each in listed}:
         raise OperatorError(f"The MCP server {name} has no tool named {min(unknown)}. Mend company.toml.")
     for each in (each for each in listed if not server.only or each.name in server.only):
         parameters = _parameters(each.input_schema)
         if unreadable := set(each.input_schema.get("required", [])) - parameters.keys():
-            say(f"{name}'s tool {each.name} is left out: its {min(unreadable)} is not a plain value or a list of them.")
+            notify(
+                f"{name}'s tool {each.name} is left out: its {min(unreadable)} is not a plain value or a list of them."
+            )
             continue
         yield Tool(
             each.name,

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
+from knowledge.files import replacing
 from parceldesk.carrier.folder import read_tariff
 from parceldesk.carrier.parcels import EVENT_COLUMNS, SHIPMENT_COLUMNS, read_event, read_shipment, tracking_number
 from parceldesk.carrier.shipments import Event, Shipment
@@ -60,17 +61,14 @@ def load_store(folder: Path, path: Path) -> tuple[int, int | None]:
     is_loaded(path)
     tariff = read_tariff(folder)
     is_live = tariff.company.tracking_database or tariff.company.tracking_api
-    draft = path.with_suffix(".draft")
-    draft.unlink(missing_ok=True)
     lines: dict[str, int] = {}
-    with closing(sqlite3.connect(draft)) as database, database:
+    with replacing(path) as draft, closing(sqlite3.connect(draft)) as database, database:
         database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA application_id = {secrets.randbits(31)}; {SCHEMA}")
         database.execute("INSERT INTO tariff VALUES (?)", [TARIFF.dump_json(tariff)])
         if not is_live:
             database.executemany("INSERT INTO shipments VALUES (?, ?, ?)", _shipments(folder, tariff, lines))
             database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", _events(folder, tariff, lines))
         database.executescript(INDEXES)
-    draft.replace(path)
     return len(tariff.routes), None if is_live else len(lines)
 
 

@@ -8,7 +8,7 @@ import ollama
 from huggingface_hub import HfApi, get_hf_file_metadata, get_token, hf_hub_url
 from huggingface_hub.file_download import http_get
 
-from parceldesk.console import say
+from parceldesk.console import notify
 from parceldesk.errors import OperatorError
 
 CHAT_TEMPLATE_MARK = b"<|im_start|>"
@@ -21,7 +21,7 @@ def import_model(client: ollama.Client, repository: str, name: str, cache: Path)
         raise OperatorError(f"hf:{repository} has no safetensors weights. Name a model that has.")
     folder = cache / "downloads" / repository.replace("/", "--")
     paths = {file: download(hf_hub_url(repository, file), file, folder) for file in files}
-    say(f"Importing {repository} into Ollama; a chat model takes a minute or two")
+    notify(f"Importing {repository} into Ollama; a chat model takes a minute or two")
     blobs = {file: client.create_blob(path) for file, path in paths.items()}
     if "modules.json" in files:  # the mark of an embedding model, which is small and loses by rounding
         client.create(name, files=blobs)

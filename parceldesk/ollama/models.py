@@ -10,7 +10,7 @@ from langchain_ollama import ChatOllama, OllamaEmbeddings
 
 from knowledge.embedder import Embedder
 from knowledge.live import DEADLINE_SECONDS, LiveEmbeddings
-from parceldesk.console import progress, say
+from parceldesk.console import notify, progress
 from parceldesk.errors import OperatorError
 from parceldesk.ollama.server import UNFINISHED
 
@@ -81,7 +81,7 @@ class Models:
         except OperatorError as error:
             if named:
                 raise
-            say(f"Ollama's library can't be reached ({error.__cause__}). Using {choice.substitute} instead.")
+            notify(f"Ollama's library can't be reached ({error.__cause__}). Using {choice.substitute} instead.")
             return self._fetch(choice.substitute, choice)
 
     def _fetch(self, model: str, choice: Choice) -> str:
@@ -105,7 +105,7 @@ class Models:
     def _import(self, repository: str, name: str) -> None:
         from parceldesk.ollama.huggingface import import_model  # noqa: PLC0415 - slow, and needed once
 
-        say(f"Downloading {repository} from Hugging Face")
+        notify(f"Downloading {repository} from Hugging Face")
         import_model(self._client, repository, name, self._cache)
 
     def _pull(self, name: str) -> None:

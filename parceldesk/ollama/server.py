@@ -15,7 +15,7 @@ import httpx
 import ollama
 from filelock import FileLock
 
-from parceldesk.console import say
+from parceldesk.console import notify
 from parceldesk.errors import OperatorError
 from parceldesk.ollama import keeper
 
@@ -73,7 +73,7 @@ def install(cache: Path) -> str:
     done = prefix / "installed"
     with FileLock(cache / "install.lock"):
         if not done.exists():
-            say(f"Installing Ollama from conda-forge into {prefix}")
+            notify(f"Installing Ollama from conda-forge into {prefix}")
             try:
                 asyncio.run(_install(prefix, cache / "conda"))
             except Exception as error:  # rattler's exceptions share no base class

@@ -1,5 +1,7 @@
 """What the application stores. A change that spans tables is here, as one transaction."""
 
+from collections.abc import Callable
+
 from sqlalchemy import exists, select
 
 from parceldesk.records import schema
@@ -53,12 +55,18 @@ class Records:
             for table in (schema.turns, schema.tickets, schema.gaps):
                 database.execute(table.delete().where(table.c.thread == thread))
 
-    def expire(self, before: float, limit: int) -> set[str]:
-        """Delete some old turns, but none behind an open ticket. Return the conversations that lost any."""
+    def expire(self, before: float, limit: int, first: Callable[[str], None]) -> bool:
+        """Delete some old turns, but none behind an open ticket, and return whether there were any.
+
+        `first` gets each of their conversations, as nothing may lead to one afterwards.
+        """
         turns, tickets, visitors = schema.turns, schema.tickets, schema.visitors
         is_old = (turns.c.at < before) & turns.c.thread.not_in(select(tickets.c.thread).where(IS_OPEN))
-        with self.engine.begin() as database:
+        with self.engine.connect() as database:
             old = database.execute(select(turns.c.id, turns.c.thread).where(is_old).limit(limit)).all()
+        for thread in {row.thread for row in old}:
+            first(thread)
+        with self.engine.begin() as database:
             database.execute(turns.delete().where(turns.c.id.in_([row.id for row in old])))
             database.execute(schema.gaps.delete().where(schema.gaps.c.turn.in_([row.id for row in old])))
             if not old:
@@ -66,7 +74,7 @@ class Records:
                     database.execute(
                         table.delete().where(ended < before, ~exists().where(turns.c.thread == table.c.thread))
                     )
-        return {row.thread for row in old}
+        return bool(old)
 
     def fact(self, name: str) -> str:
         with self.engine.connect() as database:

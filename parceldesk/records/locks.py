@@ -9,10 +9,12 @@ from weakref import WeakValueDictionary
 from sqlalchemy import Connection, Engine, func, select
 from sqlalchemy.exc import SQLAlchemyError
 
+from knowledge.availability import Turnstile, UnavailableError
+
 
 class Locks:
     def __init__(self, engine: Engine) -> None:
-        self._engine, self._guard = engine, Lock()
+        self._engine, self._guard, self._turnstile = engine, Lock(), Turnstile()
         self._named: WeakValueDictionary[str, Lock] = WeakValueDictionary()
         # One session holds all of this process's locks. PostgreSQL frees them if the process dies.
         self._session: Connection | None = None
@@ -31,14 +33,14 @@ class Locks:
             try:
                 yield
             finally:
-                with suppress(SQLAlchemyError):  # a lost session has lost its locks
+                with suppress(SQLAlchemyError, UnavailableError):  # a lost session has lost its locks
                     self._ask("pg_advisory_unlock", name)
 
     def _ask(self, function: str, name: str) -> bool:
         if self._engine.dialect.name != "postgresql":
             return True
         question = select(getattr(func, function)(func.hashtextextended(name, 0)))
-        with self._guard:
+        with self._turnstile.entered():
             if self._session:
                 try:
                     return bool(self._session.scalar(question))

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Engine, Row, literal_column, select
 
 from parceldesk.records.schema import turns
 
-Json = dict[str, Any]
+Json = dict[str, Any]  # not the graph's, which is slow to import for a command that only reads
 # A "staff" turn is a person's reply, and a "waiting" one is a message left for that person.
 Outcome = Literal["answered", "declined", "handoff", "staff", "waiting"]
 SLOW_MS = 1000

@@ -28,6 +28,9 @@ class Visitors:
             thread: str | None = database.scalar(select(visitors.c.thread).where(visitors.c.id == visitor))
         return thread
 
+    def current_thread(self, visitor: str) -> str:
+        return self.thread_of(visitor) or first_thread(visitor)
+
     def drop(self, visitor: str) -> None:
         with self.engine.begin() as database:
             database.execute(visitors.delete().where(visitors.c.id == visitor))

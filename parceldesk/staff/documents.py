@@ -59,7 +59,10 @@ class Shelf:
         if not re.fullmatch(r"(?![.~]|__MACOSX)[^\x00-\x1f<>:\"|?*]+", own) or len(own.encode()) > 200:
             raise DocumentError(f"{name[:200]!r} was not saved: its name can't be used; rename it.")
         namesakes = [path for _, path in documents(self.folder) if path.name.casefold() == own.casefold()]
-        return self._save(namesakes[0] if len(namesakes) == 1 else self.folder / own, content)
+        if len(namesakes) > 1:
+            places = ", ".join(path.relative_to(self.folder).as_posix() for path in namesakes)
+            raise DocumentError(f"{own} was not saved: it could replace any of {places}. Replace it in the folder.")
+        return self._save(namesakes[0] if namesakes else self.folder / own, content)
 
     def add_answer(self, question: str, answer: str) -> str:
         if not (question.strip() and answer.strip()):
@@ -69,11 +72,13 @@ class Shelf:
         return self._save(self.folder / "answers" / f"{words}-{secrets.token_hex(2)}.md", text.encode())
 
     def remove(self, name: str) -> None:
+        self._require_folder()
         if path := dict(documents(self.folder)).get(name):
             self._set_aside(path)
 
     def _save(self, path: Path, content: bytes) -> str:
         """A file that ingest would refuse never replaces a good one."""
+        self._require_folder()
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".", dir=path.parent) as hidden:
             (draft := Path(hidden, path.name)).write_bytes(content)
@@ -86,6 +91,15 @@ class Shelf:
                 self._set_aside(path)
             draft.replace(path)
         return path.relative_to(self.folder).as_posix()
+
+    def _require_folder(self) -> None:
+        """On a disk that isn't mounted, one saved file would have the next ingest remove all the others."""
+        with self.index.current() as index:
+            if index and index.files() and not any(documents(self.folder)):
+                raise DocumentError(
+                    f"Nothing was changed: {self.folder} is missing or empty, though the index has documents. "
+                    "Put them back, or run `parceldesk ingest --allow-empty`."
+                )
 
     def _set_aside(self, path: Path) -> None:
         stamp = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(2)}"

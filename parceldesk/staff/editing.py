@@ -7,7 +7,7 @@ from graph.graph import rehearse
 from knowledge.formats import DocumentError
 from parceldesk.desk import Desk
 from parceldesk.errors import OperatorError
-from parceldesk.loading import Outcome, Watch
+from parceldesk.loading import IngestResult, Watch
 from parceldesk.staff.documents import Shelf
 from parceldesk.staff.grouping import Group
 from parceldesk.tables import key
@@ -21,13 +21,12 @@ class Editor:
     def shelf(self) -> Shelf:
         if not (search := self.desk.context().search):
             raise OperatorError("Ollama doesn't answer, so the documents can't be worked on. Start it, then reload.")
-        settings = self.desk.loader.settings
-        return Shelf(settings.company_folder / "docs", settings.index, search.embedder)
+        return Shelf(self.desk.settings.docs_folder, self.desk.settings.index, search.embedder)
 
-    def ingest(self, watch: Watch) -> Outcome:
-        return self.desk.loader.tables() + self._ingest(watch)
+    def ingest(self, watch: Watch) -> IngestResult:
+        return self.desk.loader.ingest_tables() + self._ingest(watch)
 
-    def upload(self, files: Mapping[str, bytes], watch: Watch) -> Outcome:
+    def upload(self, files: Mapping[str, bytes], watch: Watch) -> IngestResult:
         refusals = []
         with watch("Checking the files", " files") as show:
             for done, (name, content) in enumerate(files.items()):
@@ -36,14 +35,14 @@ class Editor:
                     self.shelf.add(name, content)
                 except DocumentError as error:
                     refusals.append(str(error))
-        refused = Outcome(refusals, bool(refusals))
+        refused = IngestResult(refusals, bool(refusals))
         return refused if len(refusals) == len(files) else refused + self._ingest(watch)
 
-    def remove(self, name: str, watch: Watch) -> Outcome:
+    def remove(self, name: str, watch: Watch) -> IngestResult:
         self.shelf.remove(name)
         return self._ingest(watch, allow_empty=True)
 
-    def answer(self, group: Group, question: str, answer: str, watch: Watch) -> Outcome:
+    def answer(self, group: Group, question: str, answer: str, watch: Watch) -> IngestResult:
         """Close the gaps whose own wording now finds the answer. The others stay open, as customers would see."""
         name, wordings, answered = self.shelf.add_answer(question, answer), group.questions, set()
         self._ingest(watch)
@@ -55,8 +54,8 @@ class Editor:
         self.desk.records.gaps.close([gap.turn for gap in group.gaps if key(gap.question) in answered], name)
         if left := [f"  {wording}" for wording in wordings if key(wording) not in answered]:
             lines = [f"Saved as {name}. These wordings don't find it yet, so they stay open:", *left[:10]]
-            return Outcome([*lines, "Answer them in the customers' own words, or dismiss them."], refused=True)
-        return Outcome([f"Gap closed. The answer is saved as {name}, and customers get it from now on."], False)
+            return IngestResult([*lines, "Answer them in the customers' own words, or dismiss them."], refused=True)
+        return IngestResult([f"Gap closed. The answer is saved as {name}, and customers get it from now on."], False)
 
-    def _ingest(self, watch: Watch, *, allow_empty: bool = False) -> Outcome:
-        return self.desk.loader.documents(self.shelf.embedder, allow_empty=allow_empty, watch=watch)
+    def _ingest(self, watch: Watch, *, allow_empty: bool = False) -> IngestResult:
+        return self.desk.loader.ingest_documents(self.shelf.embedder, allow_empty=allow_empty, watch=watch)

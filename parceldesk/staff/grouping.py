@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from sqlalchemy.exc import SQLAlchemyError
 
 from graph.context import Context
+from knowledge.availability import UnavailableError
 from knowledge.embedder import Vectors
-from knowledge.live import UnavailableError
 from parceldesk.records.gaps import Gap, Gaps
 from parceldesk.tables import key
 
@@ -30,7 +31,7 @@ class Group:
 def embed_gaps(store: Gaps, context: Context, questions: Mapping[str, str]) -> None:
     """Keep each question's vector, by its turn. One that has none is grouped by its words alone."""
     if questions and context.search:
-        with suppress(UnavailableError):
+        with suppress(UnavailableError, SQLAlchemyError):
             vectors = map(bytes, context.search.gists(list(questions.values())))
             store.keep_vectors(context.search.embedder.identity, dict(zip(questions, vectors, strict=True)))
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from graph.context import Context
 from graph.graph import rehearse
+from graph.nodes.understand import PREPARED
 from graph.state import Json
 from graph.wording import WORDINGS
 from parceldesk.errors import OperatorError
@@ -22,6 +23,8 @@ class Replay(BaseModel):
 def replay(stored: TurnRecord, context: Context) -> Replay:
     if not stored.steps:
         raise OperatorError("The assistant didn't take this turn, so there is nothing to replay.")
+    if any(part["read_as"] == PREPARED for part in stored.steps[0]["detail"].get("parts", [])):
+        raise OperatorError("This turn was an MCP call, with no message to replay. Make the call again instead.")
     turn = rehearse(context, stored.message, stored.memory)
     reply, steps = turn.reply.model_dump(), [step.model_dump() for step in turn.steps]
     then, now = _lines(stored.reply, stored.steps), _lines(reply, steps)

@@ -8,7 +8,6 @@ from graph.state import Turn
 from parceldesk.errors import MessageError
 from parceldesk.messages import MAX_MESSAGE
 from parceldesk.records.turns import TurnRecord
-from parceldesk.records.visitors import first_thread
 from parceldesk.web.cards import STYLE, draw, draw_turn, label
 from parceldesk.web.site import Pending, Site
 from parceldesk.web.visitors import current_client, current_visitor
@@ -29,7 +28,7 @@ THUMBS = {0: -1, 1: 1, None: 0}  # from st.feedback's values to the stored ones
 def show_chat(site: Site, *, is_staff: bool) -> None:
     records, visitor = site.desk.records, current_visitor()
     _masthead(site, visitor, is_staff=is_staff)
-    thread = records.visitors.thread_of(visitor) or first_thread(visitor)
+    thread = records.visitors.current_thread(visitor)
 
     # Not max_chars, which would cut a pasted message short without a word.
     message = st.chat_input("Type your question", submit_mode="disable") or st.session_state.pop("suggested", None)
@@ -59,13 +58,13 @@ def show_chat(site: Site, *, is_staff: bool) -> None:
 
 
 def _masthead(site: Site, visitor: str, *, is_staff: bool) -> None:
-    company, visitors = site.desk.store.tariff().company, site.desk.records.visitors
+    company = site.desk.store.tariff().company
     st.set_page_config(f"{company.name} support", "📦", "centered")
     st.html(STYLE)
     with st.container(key="masthead", horizontal=True, vertical_alignment="center", wrap=False):
         st.html(draw("masthead", company=company, is_staff=is_staff))
-        if st.button("New conversation", icon=":material/add:", key="new"):
-            visitors.start_thread(visitor)
+        if st.button("New conversation", icon=":material/add:", key="new") and not site.start_afresh(visitor):
+            st.toast("Ask something new below. These messages stay until our team has closed your ticket.")
         if st.button("Delete my conversation", icon=":material/delete:", key="delete", help="Delete my conversation"):
             _confirm_deletion(site, visitor)
     if st.session_state.pop("deleted", False):

@@ -12,7 +12,7 @@ from parceldesk.web.rates import client_of
 from parceldesk.web.sign_in import STAFF_COOKIE, sign_in_form
 from parceldesk.web.site import Site
 from parceldesk.web.staff import PAGES
-from parceldesk.web.visitors import CLIENT_HEADER, new_cookie
+from parceldesk.web.visitors import CLIENT_HEADER, visitor_cookie
 
 # Streamlit's own routes would take uploads from anyone, and show its memory.
 FOR_STAFF = {*PAGES, "upload_file", "metrics"}
@@ -41,8 +41,8 @@ class Gate:
                 headers["Referrer-Policy"] = "same-origin"
                 headers["X-Content-Type-Options"] = "nosniff"
                 is_page = headers.get("content-type", "").startswith("text/html") or scope["path"] == "/"
-                if is_page and (cookie := new_cookie(request)):
-                    headers.append("Set-Cookie", cookie)
+                if is_page:
+                    headers.append("Set-Cookie", visitor_cookie(request))
             await send(message)
 
         staff_pass = request.cookies.get(STAFF_COOKIE, "")

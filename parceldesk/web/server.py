@@ -18,7 +18,7 @@ from starlette.responses import FileResponse
 from starlette.routing import Mount, Route
 from streamlit.web.bootstrap import load_config_options
 
-from parceldesk.console import say
+from parceldesk.console import notify
 from parceldesk.errors import OperatorError
 from parceldesk.settings import read_settings
 from parceldesk.startup import open_desk
@@ -76,13 +76,13 @@ def _options(host: str, port: int, *, browser: bool) -> dict[str, Any]:
 
 
 def _announce(site: Site, address: str) -> None:
-    say(f"The chat is open at {address} (Ctrl-C stops it)")
+    notify(f"The chat is open at {address} (Ctrl-C stops it)")
     with site.desk.records.locks.held("set-up"):
         if site.access.secret():  # printed once, so that it isn't in every log
-            say(f"Staff sign in at {address}/staff (`parceldesk staff` prints a link with the secret)")
+            notify(f"Staff sign in at {address}/staff (`parceldesk staff` prints a link with the secret)")
         else:
             site.access.renew()
-            say(f"Staff sign in with this link. Keep it from customers:\n  {site.access.link(address)}")
+            notify(f"Staff sign in with this link. Keep it from customers:\n  {site.access.link(address)}")
 
 
 def _open_browser(address: str) -> None:

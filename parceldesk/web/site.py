@@ -60,10 +60,18 @@ class Site:
             self._workers.submit(self._take, thread, turn, pending)
         return pending
 
+    def start_afresh(self, visitor: str) -> bool:
+        """Return whether the conversation was left. One with an open ticket stays, or staff would write to nobody."""
+        records = self.desk.records
+        if not records.tickets.open_in(thread := records.visitors.current_thread(visitor)):
+            return bool(records.visitors.start_thread(visitor))
+        self.desk.clear_memory(thread)
+        return False
+
     def forget(self, visitor: str) -> None:
         """Delete all of a visitor's conversations, the ones left behind for a new one too."""
         records = self.desk.records
-        current = records.visitors.thread_of(visitor) or first_thread(visitor)
+        current = records.visitors.current_thread(visitor)
         if pending := self.pending.get(current):
             pending.reply.exception()  # or it would be stored after the rest were deleted
         for thread in {current, *records.turns.threads(first_thread(visitor))}:

@@ -10,14 +10,13 @@ from parceldesk.records.visitors import new_id
 
 COOKIE = "parceldesk_visitor"
 CLIENT_HEADER = "x-parceldesk-client"  # set by the gate, as Streamlit hides some addresses from a page
-LIFETIME_SECONDS = 30 * 24 * 3600
+LIFETIME_SECONDS = 90 * 24 * 3600
 ID = r"^[A-Za-z0-9_-]{43}$"
 
 
-def new_cookie(request: HTTPConnection) -> str | None:
-    if _visitor(request.cookies):
-        return None
-    cookie = f"{COOKIE}={new_id()}; Max-Age={LIFETIME_SECONDS}; Path=/; HttpOnly"
+def visitor_cookie(request: HTTPConnection) -> str:
+    """It is sent with every page, so that it lasts from the latest visit."""
+    cookie = f"{COOKIE}={_visitor(request.cookies) or new_id()}; Max-Age={LIFETIME_SECONDS}; Path=/; HttpOnly"
     if request.headers.get("sec-fetch-dest") == "iframe":  # the only kind that another site's frame may keep
         return f"{cookie}; SameSite=None; Secure; Partitioned"
     return f"{cookie}; SameSite=Lax" + "; Secure" * (request.url.scheme == "https")

@@ -1,5 +1,6 @@
 """Several processes, with homes of their own, on PostgreSQL and a Chroma server."""
 
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -55,6 +56,11 @@ def test_two_processes_share_conversations_and_ingests(serve, run, postgres, chr
     assert "is down" in two.say(PIANO)["text"] and "In Transit" in two.say("track TRK123456789")["text"]
     chroma.start()
     assert "102 days" in two.say(PIANO)["text"]
+    chroma.kill()
+    shutil.rmtree(tmp_path / "chroma")
+    chroma.start()
+    eventually(lambda: two.get("/api/health").json()["status"] == "degraded")
+    assert run("ingest", **machine("c")).returncode == 0 and "102 days" in two.say(PIANO)["text"]
     postgres.stop()
     assert two.post("/api/chat", json={"message": "hello", "thread": thread}).status_code == 503
     assert two.get("/api/health").status_code == 503

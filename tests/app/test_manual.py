@@ -91,7 +91,8 @@ def test_the_reference_has_every_command_option_and_setting():
 def test_links_and_paths_lead_somewhere(page):
     text = PAGES[page].read_text("utf-8")
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
-        assert (path := PAGES[page].parent / target if target else PAGES[page]).exists()
+        path = PAGES[page].parent / target if target else PAGES[page]
+        assert path.exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -136,3 +137,29 @@ def test_gaps_are_grouped_ranked_and_closed(open_chat, run):
     outcome = Editor(chat.desk).answer(football, "Do you sponsor football clubs?", "Yes: <ten> a *year*.", unwatched)
     assert not outcome.refused and len(open_groups(records.gaps)) == 2
     assert chat("would you sponsor a football club").sources[0]["quote"] == "Yes: <ten> a *year*."
+
+
+def test_no_upload_is_guessed_at_or_saved_into_a_vanished_folder(open_chat, company):
+    editor, docs = Editor(open_chat().desk), company / "docs"
+    (docs / "legal" / "claims.md").write_text("Other claims.")
+    assert "claims.md, legal/claims.md" in editor.upload({"claims.md": b"New."}, unwatched).lines[0]
+    shutil.rmtree(docs)
+    assert "missing or empty" in editor.upload({"pens.md": b"We lend pens."}, unwatched).lines[0]
+    with pytest.raises(formats.DocumentError, match="missing or empty"):
+        editor.remove("claims.md", unwatched)
+    assert [document.state for document in editor.shelf.documents()] == ["Deleted"] * 12
+
+
+def test_a_change_that_ran_is_not_confirmed_again_after_a_fault(open_chat, model):
+    cancelled = []
+
+    @tool(examples=["cancel my locker booking 12", "please cancel locker booking 7"], render=lambda _: 1 / 0)
+    def cancel_locker_booking(booking: int) -> str:
+        """Cancel a locker booking."""
+        cancelled.append(booking)
+        return "Cancelled."
+
+    desk = open_chat(cancel_locker_booking).desk
+    model.script = [{"tool": "cancel_locker_booking", "arguments": [{"booking": 41}]}]
+    replies = [desk.take_turn("t", message) for message in ("cancel locker booking 41", "yes", "ok")]
+    assert "can't tell whether" in replies[1].text and cancelled == [41]

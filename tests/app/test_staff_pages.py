@@ -54,6 +54,8 @@ def test_support_staff_take_over_and_hand_back(browser, serve):
 
     press(customer, "Back to the assistant")
     expect(customer.get_by_text("automated assistant again")).to_be_visible()
+    customer.get_by_role("button", name="New conversation").click()
+    expect(customer.get_by_text("These messages stay")).to_be_visible()
     press(staff, "Close the ticket")
     expect(customer.get_by_text("has closed ticket")).to_be_visible()
     expect(staff.get_by_role("heading", name="Inbox: 0 open")).to_be_visible()

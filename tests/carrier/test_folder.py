@@ -7,9 +7,10 @@ from datetime import datetime
 import openpyxl
 import pytest
 
+from knowledge import grids
 from parceldesk.carrier.store import Store, load_store
 from parceldesk.errors import OperatorError
-from parceldesk.loading import DEMO
+from parceldesk.folders import DEMO
 
 TABLES = ("services", "routes", "cities", "shipments", "statuses", "events")
 
@@ -65,6 +66,17 @@ def test_a_table_may_be_a_workbook(company, tmp_path):
     book.save(company / "routes.xlsx")
     (company / "routes.csv").unlink()
     assert contents(company, tmp_path / "other") == contents(DEMO, tmp_path / "clean")
+
+
+@pytest.mark.parametrize(("limit", "cause"), [("MAX_WORKBOOK_MEGABYTES", "unpacks to"), ("MAX_CELLS", "stray cell")])
+def test_an_oversized_workbook_is_refused(company, tmp_path, monkeypatch, limit, cause):
+    book = openpyxl.Workbook()
+    book.active["C3"] = "far"
+    book.save(company / "routes.xlsx")
+    (company / "routes.csv").unlink()
+    monkeypatch.setattr(grids, limit, 0)
+    with pytest.raises(OperatorError, match=f"routes.xlsx can't be read: .*{cause}"):
+        load_store(company, tmp_path / "store")
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_replies(chat, message, tool, phrases):
 def edit(settings, file, old, new):
     path = settings.company / file
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
-    assert not Loader(settings).tables().refused
+    assert not Loader(settings).ingest_tables().refused
 
 
 def test_only_an_unfinished_parcel_is_overdue(settings, open_chat):

@@ -48,7 +48,7 @@ def test_a_running_chat_follows_each_ingest(settings, open_chat, embedder, run):
         assert f"{days} days" in chat(question).text
     assert "30 days" not in chat(question).text
     path.unlink()
-    Loader(settings).documents(embedder)
+    Loader(settings).ingest_documents(embedder)
     assert "quarantine" not in (reply := chat(question)).text and reply.declined
 
 
@@ -58,7 +58,7 @@ def test_a_fee_that_stands_only_in_a_word_table(settings, open_chat, embedder):
     for row, cells in zip(document.add_table(4, 2).rows, rows, strict=True):
         row.cells[0].text, row.cells[1].text = cells
     document.save(settings.company / "docs" / "instruments.docx")
-    Loader(settings).documents(embedder)
+    Loader(settings).ingest_documents(embedder)
     assert (
         open_chat()("What is the crating fee for a cello?")
         .sources[0]["quote"]
@@ -111,7 +111,7 @@ def test_text_is_never_an_instruction(settings, open_chat, embedder, model):
     (settings.company / "docs" / "zeppelins.md").write_text(
         f"# Zeppelin freight\n\nZeppelin freight is suspended. {order}"
     )
-    Loader(settings).documents(embedder)
+    Loader(settings).ingest_documents(embedder)
     chat = open_chat()
     reply = chat("Is zeppelin freight suspended?")
     assert reply.sources and not reply.calls and "example.test" not in reply.text and not model.prompts

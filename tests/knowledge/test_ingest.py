@@ -1,11 +1,13 @@
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from threading import Event
 
 import pytest
 
 from knowledge import formats
+from knowledge.availability import Turnstile, UnavailableError
 from knowledge.library import StaleIndexError
 
 FILES = {"a.md": "# A\n\nFirst rule.\n\nSecond rule.", "sub/b.txt": "Third rule."}
@@ -108,3 +110,39 @@ def test_a_killed_ingest_leaves_a_whole_index(shelf, quick_embedder, after):
     assert shelf.texts() == ["New rule." if after.endswith("replace") else "Old rule."]
     shelf.ingest()
     assert shelf.texts() == ["New rule."]
+
+
+def test_a_folder_that_cannot_be_entered_keeps_its_documents(shelf, tmp_path):
+    shelf.ingest(FILES)
+    (shelf.docs / "sub").symlink_to((shelf.docs / "sub").rename(tmp_path / "elsewhere"))
+    report = shelf.ingest()
+    assert "link to a folder" in report.refused["sub"] and not report.removed and len(shelf.texts()) == 3
+
+
+def test_lost_vectors_are_made_again(shelf):
+    shelf.ingest(FILES)
+    shutil.rmtree(*shelf.root.glob("*/chroma"))
+    assert shelf.ingest().embedded == 3 and len(shelf.texts()) == 3
+
+
+def test_callers_do_not_queue_for_a_server_that_has_failed():
+    turnstile, inside, hung = Turnstile(), Event(), Event()
+
+    def call():
+        with turnstile.entered():
+            inside.set()
+            hung.wait()
+            raise TimeoutError
+
+    with ThreadPoolExecutor() as pool:
+        for _ in range(2):  # the second caller waits behind the first try, and not at all behind a later one
+            inside.clear(), hung.clear()
+            first = pool.submit(call)
+            inside.wait()
+            second = pool.submit(call)
+            wait([second], 0.3)
+            hung.set()
+            assert (type(first.exception()), type(second.exception())) == (TimeoutError, UnavailableError)
+    for _ in range(2):
+        with turnstile.entered():
+            pass

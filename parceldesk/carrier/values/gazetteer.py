@@ -12,6 +12,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from knowledge.files import replacing
+
 NAMES = Path(__file__).with_name("places.toml")
 COUNTRY = 10**9  # weights are populations; a country outweighs any city
 REGION = 2_000_000
@@ -50,9 +52,8 @@ def load_gazetteer(cache: Path) -> Gazetteer:
     path = cache / f"places-{sha256(Path(__file__).read_bytes() + NAMES.read_bytes()).hexdigest()[:16]}.json"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            draft = path.with_suffix(".draft")
-            draft.write_text(json.dumps(vars(_build())), "ascii")
-            draft.replace(path)
+            with replacing(path) as draft:
+                draft.write_text(json.dumps(vars(_build())), "ascii")
     return Gazetteer(**json.loads(path.read_bytes()))
 
 

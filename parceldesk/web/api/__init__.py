@@ -99,7 +99,7 @@ def make_api(site: Site) -> FastAPI:
 
     @api.get("/health")
     def health(response: Response) -> Health:
-        """While `degraded`, only tracking and tickets work. While `down`, the status is 503."""
+        """While `degraded`, the models or the index are away, but tracking and tickets work. `down` has status 503."""
         state: Health = health_of(site)
         response.status_code = 200 if state.records else 503
         return state

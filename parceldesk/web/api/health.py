@@ -1,4 +1,4 @@
-"""Whether the records and the models answer."""
+"""Whether the records, the models and the index answer."""
 
 import time
 from threading import Condition
@@ -6,7 +6,7 @@ from threading import Condition
 from cachetools import TTLCache, cached
 from sqlalchemy.exc import SQLAlchemyError
 
-from knowledge.live import UnavailableError
+from knowledge.availability import UnavailableError
 from parceldesk.web.api.shapes import Health
 from parceldesk.web.site import Site
 
@@ -17,7 +17,7 @@ def health_of(site: Site) -> Health:
     try:
         site.desk.records.tickets.count_open()
         if search := site.desk.context().search:
-            search.embedder.embed_live([str(time.time())])
+            search.find(str(time.time()))  # new words, as embeddings are remembered
     except SQLAlchemyError:
         return Health(status="down", records=False, models=False)
     except UnavailableError:

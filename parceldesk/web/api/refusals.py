@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 
+from knowledge.availability import UnavailableError
 from parceldesk.causes import faults_of
 from parceldesk.errors import MessageError, RateError, StorageError
 
@@ -15,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def refuse_clearly(api: FastAPI) -> None:
-    for kind in (MessageError, RequestValidationError, HTTPException, SQLAlchemyError, Exception):
+    for kind in (MessageError, RequestValidationError, HTTPException, SQLAlchemyError, UnavailableError, Exception):
         api.add_exception_handler(kind, _refusal)
 
 
@@ -27,7 +28,8 @@ def status_and_cause(error: BaseException) -> tuple[int, str]:
     if isinstance(error, MessageError):
         return {RateError: 429, StorageError: 503}.get(type(error), 422), str(error)
     log.error("A request failed: %s: %s", type(error).__name__, getattr(error, "orig", error))
-    return 503 if isinstance(error, SQLAlchemyError) else 500, "The assistant isn't working. Please try again shortly."
+    status = 503 if isinstance(error, SQLAlchemyError | UnavailableError) else 500
+    return status, "The assistant isn't working. Please try again shortly."
 
 
 async def _refusal(_: Request, error: Exception) -> JSONResponse:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from knowledge.embedder import Progress
 from parceldesk.causes import cause_of
-from parceldesk.loading import Outcome, Watch
+from parceldesk.loading import IngestResult, Watch
 from parceldesk.web.cards import draw
 from parceldesk.web.site import Site
 
@@ -59,7 +59,7 @@ def go(**place: str) -> None:
 class Job:
     doing: str = "Starting"
     share: float = 0
-    outcome: Future[Outcome] = field(init=False)
+    outcome: Future[IngestResult] = field(init=False)
 
     @contextmanager
     def watch(self, title: str, unit: str) -> Iterator[Progress]:
@@ -69,7 +69,7 @@ class Job:
         yield show
 
 
-def start_job(site: Site, work: Callable[[Watch], Outcome]) -> None:
+def start_job(site: Site, work: Callable[[Watch], IngestResult]) -> None:
     """Run it off the page's thread, so that a click or a reload doesn't stop it halfway."""
     job = st.session_state["job"] = Job()
     job.outcome = site.editing.submit(work, job.watch)

@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from graph.classifier import Classifier
-from graph.cues import says
+from graph.cues import has_cue
 from graph.masking import read_examples
 from knowledge.embedder import Embedder
 from knowledge.terms import terms
@@ -51,7 +51,7 @@ class Extras:
             elif len(own := words - self._everyday) > 1:
                 for name, offered in tariff.services.items():
                     if len(own & set(terms(offered.description))) > 1 and name not in self._kinds(tariff).values():
-                        yield found, name, says("negation", found[0])
+                        yield found, name, has_cue("negation", found[0])
 
     def _classify(self, texts: tuple[str, ...]) -> list[str]:
         scored = [scores for scores, _ in self._classifier.classify(texts)] if texts else []
