@@ -22,7 +22,7 @@ CLOSERS = ["", "?", " please", ", thanks", " pls", "? Cheers", " then", " today"
 
 
 def converse(port: int, routes: list[tuple[str, str]], seed: int, turns: int) -> tuple[list[float], int]:
-    """Return each turn's time, and how many replies were not to this conversation's own request."""
+    """Return each turn's time, and how many replies were not to this conversation's own request. Those are printed."""
     draw, link, thread = random.Random(seed), http.client.HTTPConnection("127.0.0.1", port), None
     times, crossed = [], 0
     for turn in range(turns):
@@ -39,10 +39,10 @@ def converse(port: int, routes: list[tuple[str, str]], seed: int, turns: int) ->
         reply = json.load(link.getresponse())
         times.append(time.perf_counter() - started)
         thread, asked = reply["thread"], (*route, weight)
-        crossed += not any(
-            tuple(call["arguments"].get(name) for name in ("origin", "destination", "weight")) == asked
-            for call in reply["calls"]
-        )
+        looked_up = (tuple(map(call["arguments"].get, ("origin", "destination", "weight"))) for call in reply["calls"])
+        if asked not in looked_up:
+            crossed += 1
+            print(f"{message!r} got {reply['text']!r}")
     return times, crossed
 
 

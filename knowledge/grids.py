@@ -9,7 +9,6 @@ from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
@@ -31,6 +30,8 @@ def check_archive(path: Path, megabytes: int) -> None:
 
 
 def encoding_of(path: Path) -> str:
+    from bs4.dammit import UnicodeDammit  # noqa: PLC0415 - slow to import, and no turn needs it
+
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
     encoding = decoded.original_encoding or "utf-8"
     if not encoding.startswith("utf") and (

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is instant."""
 
+import gc
 import io
 import json
 import shlex
@@ -189,6 +190,7 @@ def trace(
 
 
 def main(*arguments: str) -> None:
+    gc.set_threshold(50_000)  # by default, a fifth of a start goes on searching the libraries for garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a document's letters
     try:

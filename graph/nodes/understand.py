@@ -17,6 +17,7 @@ from knowledge.availability import UnavailableError
 SURE = 0.5
 # The chance that a runner-up needs, to contest the likeliest reading.
 QUESTION_CONTESTS, LOOKUP_CONTESTS = 0.14, 0.33
+MANY_VALUES = 3
 OVERRULING = 0.8  # how surely the documents must answer, to overrule a likelier lookup
 WORTH_ASKING = 0.1  # a reading less likely than this is not put to the model
 PREPARED = "a program's own request"
@@ -139,18 +140,19 @@ def _take(part: Part, dialogue: Dialogue, turn: Turn, context: Context) -> Json:
 
 
 def _contest(part: Part, scores: dict[str, float], held: dict[str, list[Request]], dialogue: Dialogue) -> list[Request]:
-    """Between a question and a lookup that would only ask for values, the documents are the best judge."""
+    """The documents judge between a question and a lookup that would only ask for values, or was given many."""
     if len(scores) < 2:
         return []
-    best, runner_up, *_ = scores
+    (best, runner_up, *_), tools = scores, dialogue.tools
     if best == QUESTION and scores[runner_up] >= LOOKUP_CONTESTS:
         requests = held.get(runner_up, [])
+        if requests and all(len(r.given) >= MANY_VALUES and not tools[r.tool].needs_model for r in requests):
+            return requests
     # With fewer words than this, it can't be about anything in the documents.
     elif runner_up == QUESTION and scores[runner_up] >= QUESTION_CONTESTS and len(part.other_words) >= 3:
         requests = held.get(best, [])
     else:
         return []
-    tools = dialogue.tools
     only_asks = all(tools[r.tool].missing(r.given) and not tools[r.tool].needs_model for r in requests)
     return requests if only_asks else []
 

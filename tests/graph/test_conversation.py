@@ -190,3 +190,7 @@ def test_a_tracking_number_is_looked_up_beside_any_other_request(chat):
 def test_a_correction_keeps_its_units(chat):
     arguments = chat.arguments("price for 2 kg, 40x30x20 cm, Lyon to Milan", "it's 3, sorry", "and the box is 9x9x9")
     assert (arguments["weight"], arguments["size"]) == ("3 kg", "9x9x9 cm")
+
+
+def test_a_request_with_all_its_values_is_not_declined_for_its_odd_contents(chat):
+    assert chat.arguments("how much is 5 lb of red shirts from Mexico to Germany")["weight"] == "5 lb"
