@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from langchain_core.embeddings import Embeddings
 from numpy.typing import NDArray
 
 from knowledge.live import LiveEmbeddings
+
+if TYPE_CHECKING:  # slow to import, for a command that only reads the records
+    from langchain_core.embeddings import Embeddings
 
 Vectors = NDArray[np.float32]
 Progress = Callable[[int, int], None]
@@ -30,7 +33,7 @@ def after(done_before: int, total: int, progress: Progress) -> Progress:
 
 @dataclass(frozen=True, eq=False)
 class Embedder:
-    model: Embeddings
+    model: "Embeddings"
     identity: str
     token_limit: int
     live: LiveEmbeddings

@@ -3,13 +3,16 @@
 import time
 from concurrent.futures import Future
 from threading import Lock, Thread
+from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import LRUCache
-from langchain_core.embeddings import Embeddings
 from numpy.typing import NDArray
 
 from knowledge.availability import UnavailableError
+
+if TYPE_CHECKING:  # slow to import, for a command that only reads the records
+    from langchain_core.embeddings import Embeddings
 
 DEADLINE_SECONDS = 8
 REST_SECONDS = 3  # after a wait in vain, so that the same turn doesn't wait again
@@ -20,7 +23,7 @@ Vector = NDArray[np.float32]
 class LiveEmbeddings:
     """Most of a short text's cost is its request, so the texts that are waiting go in one."""
 
-    def __init__(self, model: Embeddings) -> None:
+    def __init__(self, model: "Embeddings") -> None:
         self._model, self._lock = model, Lock()
         self._known: LRUCache[str, Vector] = LRUCache(8192)
         self._waiting: dict[str, Future[Vector]] = {}

@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlalchemy.exc import SQLAlchemyError
 
-from graph.context import Context
 from knowledge.availability import UnavailableError
 from knowledge.embedder import Vectors
 from parceldesk.records.gaps import Gap, Gaps
 from parceldesk.tables import key
+
+if TYPE_CHECKING:  # slow to import, and `parceldesk gaps` has none
+    from graph.context import Context
 
 LATEST = 2000
 NEAR = 0.52  # the mean squared distance between gists, up to which two groups are one
@@ -28,7 +31,7 @@ class Group:
         return list({key(gap.question): gap.question for gap in self.gaps}.values())
 
 
-def embed_gaps(store: Gaps, context: Context, questions: Mapping[str, str]) -> None:
+def embed_gaps(store: Gaps, context: "Context", questions: Mapping[str, str]) -> None:
     """Keep each question's vector, by its turn. One that has none is grouped by its words alone."""
     if questions and context.search:
         with suppress(UnavailableError, SQLAlchemyError):
@@ -36,7 +39,7 @@ def embed_gaps(store: Gaps, context: Context, questions: Mapping[str, str]) -> N
             store.keep_vectors(context.search.embedder.identity, dict(zip(questions, vectors, strict=True)))
 
 
-def open_groups(store: Gaps, context: Context | None = None) -> list[Group]:
+def open_groups(store: Gaps, context: "Context | None" = None) -> list[Group]:
     """The largest group comes first. Given a context, some of the missing vectors are made."""
     gaps = store.latest(LATEST)
     if context and context.search:

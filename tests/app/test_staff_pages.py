@@ -143,10 +143,10 @@ def test_a_developer_follows_a_thumbs_down(browser, serve, settings, run):
 
 def test_a_customer_deletes_every_conversation(browser, serve, run):
     page = visit(browser, serve().address)
-    say(page, "I want to talk to a person")
+    say(page, "Do you sponsor football clubs?")
     press(page, "New conversation")
     expect(page.locator(".pd-turn")).to_have_count(0)
-    say(page, "Do you sponsor football clubs?")
+    say(page, "I want to talk to a person")
     page.get_by_role("button", name="Delete my conversation").first.click()
     picture(page, "delete")
     press(page, "Delete")

@@ -39,3 +39,4 @@ def _show(site: Site, name: str, pages: list[StreamlitPage]) -> None:
         if not (cause := cause_of(error)):
             raise
         report(cause, refused=True)
+    import_module(f"{__name__}.overview")  # its libraries take a second, better spent while this page is being read
