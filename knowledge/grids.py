@@ -9,7 +9,7 @@ from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 # Above Excel's million rows of shipments.
@@ -59,7 +59,8 @@ def read_sheets(path: Path) -> dict[str, Iterator[list[str]]]:
 def _sheet_rows(sheet: CalamineSheet) -> Iterator[list[str]]:
     if sheet.total_height * sheet.total_width > MAX_CELLS:
         raise UnreadableError(f"a sheet spans more than {MAX_CELLS:,} cells; delete any stray cell far from the table")
-    yield from ([_as_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False))
+    # A fee of #REF! must not pass for an empty one.
+    yield from ([_as_text(cell) for cell in row] for row in sheet.to_python(False, preserve_errors=True))
 
 
 def _csv_rows(path: Path) -> Iterator[list[str]]:
@@ -80,6 +81,8 @@ def _csv_rows(path: Path) -> Iterator[list[str]]:
 
 
 def _as_text(cell: object) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
     if isinstance(cell, float):
         return f"{cell:.15g}"
     if isinstance(cell, datetime) and cell.time() == time():

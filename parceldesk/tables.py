@@ -81,7 +81,8 @@ class Table:
                 raise OperatorError(f"{self.path} has two columns named {twice[0]}. Remove one.")
             if not missing:
                 return names
-        raise OperatorError(f"{self.path} has no column named {', '.join(missing)}. Add it to the header row.")
+        where = " of its first sheet" * (self.path.suffix.lower() in WORKBOOKS)
+        raise OperatorError(f"{self.path} has no column named {', '.join(missing)}. Add it to the header row{where}.")
 
     @cached_property
     def decimal_marks(self) -> set[str]:

@@ -23,7 +23,7 @@ def read_tariff(folder: Path) -> Tariff:
     company = read_company(folder)
     services = {}
     for row in _unique(Table.named(folder, "services", ["service", "description", "aliases", "days_saved"]), "service"):
-        saved = row.count("days_saved") if row.optional("days_saved") else 0
+        saved = 0 if row.is_blank("days_saved") else row.count("days_saved")
         name = row.text("service")
         services[name] = Service(name, row.optional("description"), row.items("aliases"), saved)
     spellings: dict[str, str] = {}
@@ -35,7 +35,7 @@ def read_tariff(folder: Path) -> Tariff:
     rows = list(_unique(table, "origin", "destination"))
     if not rows:
         raise OperatorError(f"{table.path} has no routes. Add one under the header.")
-    is_zoned = not company.price_api and any(row.optional("zone") for row in rows)
+    is_zoned = not company.price_api and not all(row.is_blank("zone") for row in rows)
     zones = read_rate_card(folder, company) if is_zoned else {}
     routes = []
     for row in rows:
@@ -56,18 +56,18 @@ def read_tariff(folder: Path) -> Tariff:
 
 
 def _priced(route: Route, row: Row, company: Company, zones: Collection[str]) -> Route:
-    zone = row.optional("zone") and zone_key(row.optional("zone"))
-    if bool(zone) == bool(row.optional("rate")):
+    zone = "" if row.is_blank("zone") else zone_key(row.text("zone"))
+    if bool(zone) != row.is_blank("rate"):
         raise row.fault("a route needs either a rate or a zone; fill in just one of those columns")
     if zone and zone not in zones:
         raise row.fault(f"zone {row.text('zone')!r} is not on the rate card, which has {', '.join(zones)}")
-    own_minimum = row.optional("minimum_charge")
+    own_minimum = not row.is_blank("minimum_charge")
     return replace(
         route,
         rate=None if zone else row.money("rate", company.currency),
         fees={service: row.money(service, company.currency) for service in route.fees},
         zone=zone,
-        zone_name=re.sub(r"(?i)^zones? ?", "", row.optional("zone")),
+        zone_name=re.sub(r"(?i)^zones? ?|\.0$", "", row.text("zone")) if zone else "",
         minimum_charge=row.money("minimum_charge", company.currency) if own_minimum else company.minimum_charge,
     )
 

@@ -30,12 +30,12 @@ def read_shipment(row: Row, tariff: Tariff) -> Shipment:
         row.optional("origin_city"),
         row.text("destination_country"),
         row.optional("destination_city"),
-        row.weight("weight", company.weight_unit) if row.optional("weight") else None,
+        None if row.is_blank("weight") else row.weight("weight", company.weight_unit),
         tuple(row.choice(service, tariff.services, "service") for service in row.items("services")),
         status,
         tariff.stages[status],
         row.moment("last_update", zone),
-        row.moment("estimated_delivery", zone).date() if row.optional("estimated_delivery") else None,
+        None if row.is_blank("estimated_delivery") else row.moment("estimated_delivery", zone).date(),
     )
 
 

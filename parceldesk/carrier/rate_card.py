@@ -20,12 +20,12 @@ STEP = re.compile(
     rf"(?:{'|'.join(UNITS.values())})?\.?"
 )
 A_WEIGHT = "a weight, such as 2, 2 kg, up to 2 kg or 1-2 kg"
-NAME_THE_RANGE = 'mend it, or name the grid under [rate_card] in company.toml, as range = "A3:J40"'
+NAME_THE_RANGE = 'mend it, or name the grid (sheet, range) under [rate_card] in company.toml, as range = "A3:J40"'
 Lines = Sequence[tuple[int, list[str]]]
 
 
 def zone_key(name: str) -> str:
-    return key(name).removeprefix("zones").removeprefix("zone").lstrip("0") or "0"
+    return key(name.removesuffix(".0")).removeprefix("zones").removeprefix("zone").lstrip("0") or "0"
 
 
 def read_rate_card(folder: Path, company: Company) -> dict[str, tuple[WeightStep, ...]]:
@@ -41,6 +41,8 @@ def read_rate_card(folder: Path, company: Company) -> dict[str, tuple[WeightStep
     unit = _read_headings(table, lines[:first], company.currency) or company.weight_unit
     columns = _zone_columns(Row(table, line, {}), header)
     rows = _step_rows(table, lines[first:], header)
+    # A column with no price in it is for remarks.
+    columns = {z: c for z, c in columns.items() if any(AMOUNT.fullmatch(row.optional(c)) for row in rows)}
     card: dict[str, list[WeightStep]] = {zone: [] for zone in columns}
     limits: list[Weight] = []
     for row in rows:

@@ -31,6 +31,7 @@ def quote(settings):
     "card",
     [
         CARD,
+        "Weight,Zone 1,Zone 2,Remarks\n1,10.00,12.50,checked\n5,20.00,25.50,\n10,30.00,,new\n",
         f"Weights are rounded up to the next 500 g\n{CARD}",
         "Prices 2027;;\nSmall box;4,50\n\nWeight not over (lbs);Zones\n;1;2\n1;$10,00;$12,50\n\n5;20;25,5\n10;30;-\nNotes apply.\n",
         ",,ZONE 01,zones 2 & 3\n,up to 16 oz,10,12.5\n,1.01-5 lb,20,25.5\n,≤ 10 lbs,30,n/a\n",
@@ -42,6 +43,21 @@ def test_a_parcel_pays_for_the_step_that_it_is_not_over(configured, quote, card)
     assert totals == [10, 10, 20, 20, 30, None]
     assert quote("1 lb", size="10x10x10 in").total == 30
     assert (quote("2 lb", "Spain").total, quote("6 lb", "Spain").over_limit) == (Decimal("25.50"), "5 lb")
+
+
+def test_routes_as_a_data_frame_exports_them(configured, quote):
+    routes = HEADER.replace("zone", "rate,zone") + "France,Germany,n/a,1.0,Monday,3,,,\nFrance,Spain,2,-,Monday,4,,,\n"
+    configured(routes=routes, rates=CARD)
+    assert (quote("3 lb").total, quote("3 lb", "Spain").total) == (20, 6)
+
+
+def test_a_broken_formula_is_not_an_empty_cell(configured, company):
+    book = openpyxl.Workbook()
+    for line in CARD.replace("30.00", "#REF!").splitlines():
+        book.active.append(line.split(","))
+    book.save(company / "rates.xlsx")
+    with pytest.raises(OperatorError, match="row 4: zone 1 is '#REF!'"):
+        configured(routes=ROUTES)
 
 
 def test_a_card_may_be_in_another_unit(configured, quote):
