@@ -1,5 +1,6 @@
 """Put the tools' results in words."""
 
+import re
 from dataclasses import asdict
 from textwrap import shorten
 
@@ -9,7 +10,8 @@ from graph.state import Block, Json, Result, Turn
 from graph.tool import spoken
 from graph.wording import WORDINGS, as_json, escape, figures, plain_data
 
-SENTENCE = {"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]}
+SENTENCE = {"type": "object", "properties": {"sentence": {"type": "string"}}, "required": ["sentence"]}
+NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")  # a capital that no sentence's start explains
 MAX_FACTS = 2000  # characters; a longer result would overflow a small model, and the chat
 
 
@@ -41,16 +43,20 @@ def result_blocks(turn: Turn, context: Context, detail: Json) -> list[Block]:
 
 
 def _worded(results: list[Result], turn: Turn, context: Context, detail: Json) -> Block:
-    """Let the model word results that have no template. It may add no figure, and what it leaves out is listed."""
+    """Let the model word results that have no template. It may add no figure or name; what it omits is listed."""
     lines = [": ".join(filter(None, [_flat([*r.call.arguments.values()]), _flat(r.value)])) for r in results]
     facts, sentence = "\n".join(lines), ""
+    looked_up = " ".join(dict.fromkeys(context.tools[r.call.request.tool].description for r in results))
     if len(facts) <= MAX_FACTS:
-        exchange = ask_model(context.model, Exchange.of("word", message=turn.message, results=facts), SENTENCE)
+        exchange = Exchange.of("word", message=turn.message, looked_up=looked_up, results=facts)
+        ask_model(context.model, exchange, SENTENCE)
         turn.model_calls += 1
         detail.setdefault("model", []).append(asdict(exchange))
         output = exchange.parsed()
-        sentence = str(output.get("answer") or "").strip() if isinstance(output, dict) else ""
-    if "{" in sentence or not figures(sentence) <= figures(facts):
+        sentence = str(output.get("sentence") or "").strip() if isinstance(output, dict) else ""
+    known = f"{facts} {looked_up} {turn.message} Celsius Fahrenheit".casefold()
+    invents_name = any(name.casefold() not in known for name in NAME.findall(sentence))
+    if "{" in sentence or invents_name or not figures(sentence) <= figures(facts):
         sentence = ""
     owns = [figures(as_json(result.value)) for result in results]
     left = [

@@ -41,6 +41,7 @@ class Memory(BaseModel):
     question: str = ""  # the last turn's question, which a follow-up may lean on
     was_asked: bool = False  # by the customer, and not as an aside
     offer: Offer = ""  # what the last reply offered
+    handed_off: bool = False  # a person was asked for, and has not yet written
     failures: int = 0  # turns in a row that got nowhere
 
 

@@ -118,7 +118,7 @@ def digest_of(path: Path, embedder: Embedder) -> str:
 
 def read_passages(name: str, path: Path, embedder: Embedder) -> list[Passage]:
     if not (passages := split(name, formats.load(path), embedder.token_limit)):
-        raise DocumentError("it has no text; delete the file to remove it from the index")
+        raise DocumentError("it has no text; write some, or remove the document")
     if len(passages) > MAX_PASSAGES:
         raise DocumentError(f"it has more than {MAX_PASSAGES:,} passages; split it")
     return passages

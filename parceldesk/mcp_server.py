@@ -110,7 +110,8 @@ def _turn(desk: Desk, tools: dict[str, Tool], name: str, arguments: Json) -> Tur
         key: _given(desk, tool.parameters[key], value) for key, value in arguments.items() if value not in (None, [])
     }
     if missing := tool.missing(given):
-        raise MessageError(f"{name} needs {', '.join(missing)}.")
+        needs = (" or ".join(tool.one_of) if each in tool.one_of else each for each in missing)
+        raise MessageError(f"{name} needs {', '.join(needs)}.")
     values = "; ".join(f"{spoken(key)} {', '.join(item.words for item in items)}" for key, items in given.items())
     turn = Turn(f"{spoken(name)}: {values}")
     turn.propose([Request(tool=name, given=given)])

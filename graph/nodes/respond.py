@@ -153,4 +153,5 @@ def _remember(turn: Turn, requests: list[Request], *, offer: bool) -> None:
         "contact": turn.wants_person,
         "person": offer,
     }
+    memory.handed_off |= turn.wants_person
     memory.offer = next((name for name, made in offers.items() if made), "")

@@ -40,7 +40,8 @@ def understand(turn: Turn, context: Context) -> Json:
         turn.doubts.append(Doubt(said, {tool.name: 1}, {tool.name: changes}))
         return {"parts": [{"text": turn.message, "read_as": "a correction of the change"}]}
     turn.remarks += ["unchanged"] if changes else []
-    if memory.offer == "contact" and _is_contact(turn.message, context):
+    awaits_contact = memory.offer == "contact" or (memory.handed_off and _is_only_contact(turn.message))
+    if awaits_contact and _is_contact(turn.message, context):
         turn.wants_person = turn.left_contact = True
         return {"parts": [{"text": turn.message, "read_as": "a way to reach the customer"}]}
     if not context.reader:
@@ -49,6 +50,12 @@ def understand(turn: Turn, context: Context) -> Json:
         return _read(turn, context, context.reader)
     except UnavailableError as error:
         return read_without_models(turn, context, str(error))
+
+
+def _is_only_contact(message: str) -> bool:
+    """Later in a conversation, a row of digits among other words is as likely to be an order's number."""
+    rest = CONTACT.sub("", message)
+    return len(rest.split()) <= (8 if "@" in message or has_cue("phoning", rest) else 1)
 
 
 def _is_contact(message: str, context: Context) -> bool:
@@ -167,4 +174,4 @@ def _chat(act: str, part: Part, dialogue: Dialogue, turn: Turn) -> None:
         if act == "cancel":
             turn.memory.requests = []
         turn.stalled = act == "upset"
-        turn.remarks.append(act)
+        turn.remarks.append("ticket_waiting" if turn.memory.handed_off and act in ("greeting", "unclear") else act)

@@ -1,6 +1,7 @@
 """Load a company folder's tariff, and check that its files agree with each other."""
 
 import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -15,8 +16,13 @@ from parceldesk.carrier.company import Company
 from parceldesk.carrier.company_file import read_company
 from parceldesk.carrier.rate_card import read_rate_card, zone_key
 from parceldesk.carrier.tariff import WEEKDAYS, Route, Service, Stage, Tariff
+from parceldesk.carrier.values.gazetteer import NAMES
 from parceldesk.errors import OperatorError
 from parceldesk.tables import Row, Table, key
+
+ROUTE_COLUMNS = ["origin", "destination", "departs", "transit_days"]
+PRICE_COLUMNS = ["rate", "zone", "minimum_charge"]
+NO_PRICE = re.compile(r"^(?:no|nr|)$|id$|note|remark|comment|number|ref|code|distance|km$|miles|unnamed|updated|valid")
 
 
 def read_tariff(folder: Path) -> Tariff:
@@ -31,10 +37,11 @@ def read_tariff(folder: Path) -> Tariff:
     def country(row: Row, column: str) -> str:
         return spellings.setdefault(key(row.text(column)), row.text(column))
 
-    table = Table.named(folder, "routes", ["origin", "destination", "departs", "transit_days", *services])
+    table = Table.named(folder, "routes", [*ROUTE_COLUMNS, *services])
     rows = list(_unique(table, "origin", "destination"))
     if not rows:
         raise OperatorError(f"{table.path} has no routes. Add one under the header.")
+    _check_columns(rows, services)
     is_zoned = not company.price_api and not all(row.is_blank("zone") for row in rows)
     zones = read_rate_card(folder, company) if is_zoned else {}
     routes = []
@@ -81,11 +88,27 @@ def _unique(table: Table, *columns: str) -> Iterator[Row]:
         yield row
 
 
+def _check_columns(rows: list[Row], services: Collection[str]) -> None:
+    """A column of amounts that nothing reads is a charge that customers would not be quoted."""
+    known = set(map(key, [*ROUTE_COLUMNS, *PRICE_COLUMNS, *services]))
+    for row in rows:
+        for column, cell in row.cells.items():
+            if column not in known and not NO_PRICE.search(column) and re.fullmatch(r"\W?[\d., ]+\W?", cell):
+                raise row.fault(
+                    f"the column {column} holds an amount, but is not a service of services.csv, nor one of "
+                    f'{", ".join(PRICE_COLUMNS)}; rename it, add the service, or put "note" in its heading'
+                )
+
+
 def _check_spelling(path: Path, countries: list[str]) -> None:
     """One mistyped row would have customers told that its route isn't served."""
-    real = {key(name) for name in Locale("en").territories.values()}
+    territories = Locale("en").territories
+    real = {key(name) for name in territories.values()}
+    codes = {key(name): code for code in territories for name in (code, territories[code])}
+    everyday = tomllib.loads(NAMES.read_text("utf-8"))["countries"]
+    codes |= {key(name): code for code, names in everyday.items() for name in names}
     for name, other in permutations(countries, 2):
-        if (
+        if codes.get(key(name), name) == codes.get(key(other)) or (
             key(name) not in real
             and key(other) in real
             and len(name) > 4

@@ -27,7 +27,7 @@ PERSON_FOLLOWS = re.compile(
     r"(?i)\b(?:(?:signed(?: for)?|received|collected|accepted|picked up|taken|refused) by|c/o|care of|attn|neighbou?r"
     r"|(?:left|delivered|handed(?: over)?|given) (?:to|with|at)|signature|signed|signer|name|recipient:|address:)\W*$"
 )
-ALSO_NAMES = {"will", "bill", "post", "page", "law", "long", "good", "mile", "miles", "gates", "house", "day"}
+ALSO_NAMES = set("will bill post page law long good mile miles gates house day flood snow storm".split())  # noqa: SIM905
 STREET = re.compile(r"(?i)\d|\b(?:street|road|rd|avenue|ave|lane|drive|flat|apt|c/o)\b")
 PLACE_FOLLOWS = re.compile(r"(?i)(?:^|\b(?:at|in|from|departed|left|arrived|via|through) (?:the )?)$")
 

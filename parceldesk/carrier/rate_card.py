@@ -54,7 +54,10 @@ def read_rate_card(folder: Path, company: Company) -> dict[str, tuple[WeightStep
                 continue
             if len(card[zone]) < len(limits):
                 raise row.fault(f"{column} has no price for {limits[len(card[zone])]}, but has one here; fill it in")
-            card[zone].append(WeightStep(limit, row.money(column, company.currency)))
+            price = row.money(column, company.currency)
+            if card[zone] and price < card[zone][-1].price / 2:
+                raise row.fault(f"{column} is {price}, under half of the lighter step's price; mend one of them")
+            card[zone].append(WeightStep(limit, price))
         limits.append(limit)
     return {zone: tuple(steps) for zone, steps in card.items() if steps}
 

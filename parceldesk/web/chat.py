@@ -153,7 +153,7 @@ def _suggestions(site: Site) -> list[str]:
     # A real customer's parcel is never shown to others.
     number = store.sample_number() if site.settings.is_demo else None
     questions = [f"Where is {number}?" if number else "Track my parcel"]
-    for route in tariff.routes[:1]:
+    for route in [route for route in tariff.routes if route.origin != route.destination][:1]:
         questions.append(f"How much is 5 {tariff.company.weight_unit} from {route.origin} to {route.destination}?")
     return [
         *questions,

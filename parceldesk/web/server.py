@@ -18,9 +18,10 @@ from starlette.responses import FileResponse
 from starlette.routing import Mount, Route
 from streamlit.web.bootstrap import load_config_options
 
+from parceldesk.carrier.company import Company
 from parceldesk.console import notify
 from parceldesk.errors import OperatorError
-from parceldesk.settings import read_settings
+from parceldesk.settings import read_settings, with_secrets
 from parceldesk.startup import open_desk
 from parceldesk.web.api import make_api
 from parceldesk.web.gate import Gate
@@ -54,7 +55,8 @@ def app_options() -> dict[str, Any]:
 
 def _options(host: str, port: int, *, browser: bool) -> dict[str, Any]:
     settings, stack = read_settings(), ExitStack()
-    site = open_site(stack.enter_context(open_desk(settings)), settings)
+    site = open_site(stack.enter_context(open_desk(settings)))
+    _warn_of_unset_secrets(site.desk.store.tariff().company)
     host = "127.0.0.1" if host in ("0.0.0.0", "::") else host
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
@@ -73,6 +75,13 @@ def _options(host: str, port: int, *, browser: bool) -> dict[str, Any]:
     ]
     middleware = [Middleware(TrustedHostMiddleware, [*settings.host_names, host]), Middleware(Gate, site)]
     return {"script_path": HERE / "script/main.py", "lifespan": lifespan, "routes": routes, "middleware": middleware}
+
+
+def _warn_of_unset_secrets(company: Company) -> None:
+    try:
+        with_secrets(repr([company.tracking_database, company.tracking_api, company.price_api]))
+    except OperatorError as error:
+        notify(f"{error} Its lookups will fail until you set it and restart.")
 
 
 def _announce(site: Site, address: str) -> None:

@@ -9,7 +9,6 @@ from graph.state import Reply, Turn
 from parceldesk.desk import Desk
 from parceldesk.errors import RateError
 from parceldesk.records.visitors import first_thread
-from parceldesk.settings import Settings
 from parceldesk.staff.access import Access
 from parceldesk.web.rates import Allowance
 
@@ -28,7 +27,8 @@ class Pending:
 
 
 class Site:
-    def __init__(self, desk: Desk, settings: Settings) -> None:
+    def __init__(self, desk: Desk) -> None:
+        settings = desk.settings
         self.desk, self.settings, self.access = desk, settings, Access(settings, desk.records)
         self.messages, self._lookups = Allowance(settings.message_rate), Allowance(settings.tracking_rate)
         self.pending: dict[str, Pending] = {}  # each conversation's latest turn, until it is done
@@ -93,8 +93,8 @@ class Site:
 _sites: list[Site] = []
 
 
-def open_site(desk: Desk, settings: Settings) -> Site:
-    _sites[:] = [Site(desk, settings)]
+def open_site(desk: Desk) -> Site:
+    _sites[:] = [Site(desk)]
     return _sites[0]
 
 

@@ -163,3 +163,10 @@ def test_a_change_that_ran_is_not_confirmed_again_after_a_fault(open_chat, model
     model.script = [{"tool": "cancel_locker_booking", "arguments": [{"booking": 41}]}]
     replies = [desk.take_turn("t", message) for message in ("cancel locker booking 41", "yes", "ok")]
     assert "can't tell whether" in replies[1].text and cancelled == [41]
+
+
+@pytest.mark.parametrize("way", ["07700 900123", "jo@customer.example", "call me on 07700 900123"])
+def test_a_way_to_reach_the_customer_may_come_late(chat, way):
+    assert "Your ticket is open" in chat(PERSON, "Can I pay with Visa?", "my order is number 55512345", "hello?").text
+    assert "added that" in chat(way).text
+    assert chat.desk.records.tickets.open_in(chat.thread).contact == way.removeprefix("call me on ")

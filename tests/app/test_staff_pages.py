@@ -58,6 +58,7 @@ def test_support_staff_take_over_and_hand_back(browser, serve):
     expect(customer.get_by_text("These messages stay")).to_be_visible()
     press(staff, "Close the ticket")
     expect(customer.get_by_text("has closed ticket")).to_be_visible()
+    expect(customer.locator(".pd-staff").last).to_contain_text("They have it")
     expect(staff.get_by_role("heading", name="Inbox: 0 open")).to_be_visible()
     expect(say(customer, "track TRK123456789")).to_contain_text("In Transit")
     turn_to(staff, "Overview")

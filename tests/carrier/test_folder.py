@@ -59,6 +59,19 @@ def test_other_spellings_give_the_same_data(company, tmp_path, change, options):
     assert contents(company, tmp_path / "other") == contents(DEMO, tmp_path / "clean")
 
 
+def test_an_unknown_column_is_refused_only_if_it_may_be_a_charge(company, tmp_path):
+    header, *rows = (company / "routes.csv").read_text("utf-8").splitlines()
+
+    def load(*names):
+        lines = [",".join([header, *names]), *(f"{row},7,Anna" for row in rows)]
+        (company / "routes.csv").write_text("\n".join(lines), "utf-8")
+        return contents(company, tmp_path / "other")
+
+    assert load("Route ID", "Checked by") == contents(DEMO, tmp_path / "clean")
+    with pytest.raises(OperatorError, match="row 2: the column insurance holds an amount"):
+        load("Insurance", "Checked by")
+
+
 def test_a_table_may_be_a_workbook(company, tmp_path):
     book = openpyxl.Workbook()
     for row in csv.reader((company / "routes.csv").read_text("utf-8").splitlines()):
@@ -95,6 +108,7 @@ def test_an_oversized_workbook_is_refused(company, tmp_path, monkeypatch, limit,
         ("company.toml", "max_weight = 150", "", "max_weight: field required"),
         ("company.toml", "holidays", "holiday", "unknown setting, holiday"),
         ("routes.csv", "States,Mexico", "States,Mexcio", "both Mexcio and Mexico"),
+        ("routes.csv", "United States,Mexico", "USA,Mexico", "both United States and USA"),
         ("routes.csv", "8.50", '"1,250"', "reads two ways"),
         ("routes.csv", "8.50", "€8.50", "company's currency is USD"),
         ("shipments.csv", "15.5", "15.5 kg", "weights are in lb"),

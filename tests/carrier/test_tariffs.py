@@ -81,6 +81,7 @@ def test_a_range_picks_one_grid_of_a_workbook(configured, quote, company):
     ("old", "new", "message"),
     [
         ("5,20.00", "5,-20.00", "row 3: zone 1 is '-20.00'"),
+        ("5,20.00", "5,2.00", "row 3: zone 1 is 2.00, under half"),
         ("5,20.00", "0.5,20.00", "row 3: 0.5 lb is no heavier"),
         ("5,20.00", "five,20.00", "row 3: 'five' is not a weight"),
         ("5,20.00", "5,", "row 4: zone 1 has no price for 5 lb"),

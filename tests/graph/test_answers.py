@@ -72,10 +72,10 @@ def test_a_thinking_models_reasoning_is_never_shown(desk, model):
     assert reply.model_calls == 1 and "14 days" in reply.text and "think" not in reply.text
 
 
-def test_turns_that_wait_for_the_model_hold_up_no_others(desk, ingested, model, monkeypatch):
+def test_turns_that_wait_for_the_model_hold_up_no_others(desk, model, monkeypatch):
     released, generate = Event(), type(model)._generate
     monkeypatch.setattr(type(model), "_generate", lambda *given, **_: released.wait(60) and generate(*given))
-    site = Site(replace(desk, context=lambda: replace(desk.context(), style="written")), ingested)
+    site = Site(replace(desk, context=lambda: replace(desk.context(), style="written")))
     waiting = [site.send("a", f"waiting-{n % 70}", Turn(DEADLINE)) for n in range(140)]
     try:
         assert site.send("b", "tracking", Turn("track TRK123456789")).reply.result(60).calls

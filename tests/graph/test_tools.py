@@ -25,7 +25,7 @@ def calls(*arguments):
 
 
 def test_the_model_reads_plain_arguments_and_words_the_result(open_chat, model):
-    model.script = [calls({"city": "Oslo", "scale": "C"}), {"answer": "It is 7 degrees in Oslo."}]
+    model.script = [calls({"city": "Oslo", "scale": "C"}), {"sentence": "It is 7 degrees in Oslo."}]
     reply = open_chat(thermometer())("what's the temperature in oslo?")
     assert reply.calls == [{"tool": "temperature", "arguments": {"city": "Oslo", "scale": "C"}}]
     assert (reply.text, reply.model_calls) == ("It is 7 degrees in Oslo.", 2)
@@ -49,8 +49,9 @@ def test_the_real_model_reads_plain_arguments(open_chat, chat_model):
     assert reply.calls[0]["arguments"]["city"] == "Oslo" and "7" in reply.text
 
 
-def test_a_figure_that_the_result_lacks_is_not_shown(open_chat, model):
-    model.script = [calls({"city": "Oslo"}), {"answer": "It is 21 degrees."}]
+@pytest.mark.parametrize("sentence", ["It is 21 degrees.", "It is 7 degrees in Oslo and Bergen."])
+def test_a_figure_or_name_that_the_result_lacks_is_not_shown(open_chat, model, sentence):
+    model.script = [calls({"city": "Oslo"}), {"sentence": sentence}]
     assert open_chat(thermometer())("what's the temperature in Oslo?").text == "- Oslo: celsius 7"
 
 

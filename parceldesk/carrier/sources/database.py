@@ -7,7 +7,7 @@ from math import ceil
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, create_engine, make_url, text
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from parceldesk.carrier.company import Database
 from parceldesk.carrier.shipments import Shipment
@@ -51,6 +51,8 @@ def _reading(source: Database) -> Iterator[Connection]:
             for statement in READ_ONLY.get(database.dialect.name, []):
                 database.exec_driver_sql(statement.format(ms=ceil(source.seconds * 1000)))
             yield database
+    except ArgumentError:
+        raise SourceError("the database's url is not like postgresql://user@host/name or sqlite:////path.db") from None
     except (SQLAlchemyError, ImportError) as error:
         raise SourceError(f"the database failed: {_cause(error)}") from None
 

@@ -39,7 +39,12 @@ def make_api(site: Site) -> FastAPI:
     # FastAPI's own pages of documentation load scripts from another site.
     api = FastAPI(title="Parceldesk", version="1", docs_url=None, redoc_url=None, responses=refusals)
     api.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
-    api.add_middleware(CORSMiddleware, allow_origins=site.settings.origins, allow_methods=["GET", "POST"])
+    api.add_middleware(
+        CORSMiddleware,
+        allow_origins=site.settings.origins,
+        allow_methods=["GET", "POST"],
+        expose_headers=["Retry-After"],
+    )
     refuse_clearly(api)
     records = site.desk.records
 

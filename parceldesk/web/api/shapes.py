@@ -7,7 +7,9 @@ from pydantic import BaseModel, Field
 from graph.state import Json
 from parceldesk.messages import MAX_MESSAGE
 
-Thread = Annotated[str, Field(max_length=200, description="From an earlier reply. It is the key to the conversation.")]
+Thread = Annotated[
+    str, Field(min_length=1, max_length=200, description="From an earlier reply. It is the key to the conversation.")
+]
 
 
 class Asking(BaseModel, extra="forbid", strict=True):

@@ -63,9 +63,6 @@ def _ticket(site: Site, ticket: Ticket) -> None:
     talk, facts = st.columns([3, 2], gap="large")
     with facts:
         heading(ticket.id, _badges(ticket), [_facts(ticket), ticket.delivery and f"Webhook: {ticket.delivery}"])
-        if not ticket.closed and st.button("Close the ticket", help="The assistant then answers again."):
-            close(desk, ticket)
-            go()
         if ticket.delivery not in ("", DELIVERED) and desk.webhook.is_set and st.button("Send the webhook again"):
             desk.webhook.deliver(ticket)
             st.rerun()
@@ -86,14 +83,20 @@ def _reply_form(site: Site, ticket: Ticket) -> None:
     with st.form(f"reply-{ticket.id}", border=False):
         text = st.text_area("Your reply", key=f"reply-{ticket.id}-{sent}")
         st.caption("It appears in the customer's chat. The assistant then stays quiet until you close the ticket.")
-        if st.form_submit_button("Send", type="primary"):
-            try:
+        with st.container(horizontal=True):
+            is_sent = st.form_submit_button("Send", type="primary")
+            is_closed = st.form_submit_button("Close the ticket", help="Anything typed above is sent first.")
+        try:
+            if is_sent or (is_closed and text.strip()):
                 reply_to(site.desk, ticket, text)
-            except MessageError as error:
-                return report(str(error), refused=True)
-            st.session_state["replies_sent"] = sent + 1
-            st.rerun()
-    return None
+                st.session_state["replies_sent"] = sent + 1
+            if is_closed:
+                close(site.desk, ticket)
+                go()
+            if is_sent:
+                st.rerun()
+        except MessageError as error:
+            report(str(error), refused=True)
 
 
 def _badges(ticket: Ticket) -> list[str]:
