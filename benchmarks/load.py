@@ -42,7 +42,7 @@ def converse(port: int, routes: list[tuple[str, str]], seed: int, turns: int) ->
         looked_up = (tuple(map(call["arguments"].get, ("origin", "destination", "weight"))) for call in reply["calls"])
         if asked not in looked_up:
             crossed += 1
-            print(f"{message!r} got {reply['text']!r}")
+            print(f"{message!r} got {reply['text'][:80]!r}")
     return times, crossed
 
 

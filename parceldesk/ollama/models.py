@@ -15,6 +15,7 @@ from parceldesk.errors import OperatorError
 from parceldesk.ollama.server import UNFINISHED
 
 KEEP_LOADED_SECONDS = 24 * 3600
+SMALL_EMBEDDER = 50_000_000  # parameters; one thread is enough for these
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,15 @@ class Models:
         name = self.provide(named, EMBED)
         details = self._capable(name, "embedding", EMBED).modelinfo or {}
         limit = next((int(size) for key, size in details.items() if key.endswith(".context_length")), 256)
+        # Threads wait for each other, so while the chat model has the cores, two are 17 times slower than one.
+        threads = 1 if details.get("general.parameter_count", SMALL_EMBEDDER) < SMALL_EMBEDDER else None
         patient, prompt = (
             OllamaEmbeddings(
-                model=name, base_url=self._host, keep_alive=KEEP_LOADED_SECONDS, client_kwargs={"timeout": seconds}
+                model=name,
+                base_url=self._host,
+                num_thread=threads,
+                keep_alive=KEEP_LOADED_SECONDS,
+                client_kwargs={"timeout": seconds},
             )
             for seconds in (120, DEADLINE_SECONDS)
         )

@@ -194,3 +194,8 @@ def test_a_correction_keeps_its_units(chat):
 
 def test_a_request_with_all_its_values_is_not_declined_for_its_odd_contents(chat):
     assert chat.arguments("how much is 5 lb of red shirts from Mexico to Germany")["weight"] == "5 lb"
+
+
+def test_that_price_points_back_past_another_lookup(chat):
+    asked = chat.arguments("price of 9 lb from Lyon to Milan", "track TRK123456789", "put express on that price")
+    assert (asked["weight"], asked["services"]) == ("9 lb", ["Express"])
