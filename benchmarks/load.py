@@ -5,12 +5,14 @@ import http.client
 import json
 import random
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median, quantiles
 
 import psutil
 from bench import Server, seconds, use_company, workbench
 
+from graph.wording import WORDINGS
 from parceldesk.carrier.folder import read_tariff
 
 # The readers hide values from the embedder, so without varied words every embedding would be a remembered one.
@@ -21,16 +23,16 @@ KINDS = "old new used small spare blue red green plain heavy light clean".split(
 CLOSERS = ["", "?", " please", ", thanks", " pls", "? Cheers", " then", " today"]
 
 
-def converse(port: int, routes: list[tuple[str, str]], seed: int, turns: int) -> tuple[list[float], int]:
-    """Return each turn's time, and how many replies were not to this conversation's own request. Those are printed."""
+def converse(port: int, routes: list[tuple[str, str]], seed: int, turns: int) -> tuple[list[float], Counter]:
+    """Return each turn's time, and the counts of failed, crossed and misread turns."""
     draw, link, thread = random.Random(seed), http.client.HTTPConnection("127.0.0.1", port), None
-    times, crossed = [], 0
+    times, faults, own_routes = [], Counter(), set()
     for turn in range(turns):
         weight = f"{draw.randint(1, 60)} lb"
         if turn % 4 == 3:  # only the conversation's memory holds the route
             message = f"make it {weight}"
         else:
-            route = draw.choice(routes)
+            own_routes.add(route := draw.choice(routes))
             goods = f"{draw.choice(KINDS)} {draw.choice(GOODS)}"
             asking = f"{draw.choice(OPENERS)}{draw.choice(PRICES)} {weight} of {goods}"
             message = f"{asking} from {route[0]} to {route[1]}{draw.choice(CLOSERS)}"
@@ -39,11 +41,14 @@ def converse(port: int, routes: list[tuple[str, str]], seed: int, turns: int) ->
         reply = json.load(link.getresponse())
         times.append(time.perf_counter() - started)
         thread, asked = reply["thread"], (*route, weight)
-        looked_up = (tuple(map(call["arguments"].get, ("origin", "destination", "weight"))) for call in reply["calls"])
-        if asked not in looked_up:
-            crossed += 1
-            print(f"{message!r} got {reply['text'][:80]!r}")
-    return times, crossed
+        calls = [tuple(map(call["arguments"].get, ("origin", "destination", "weight"))) for call in reply["calls"]]
+        if WORDINGS["unavailable"][:30] in reply["text"] or WORDINGS["tool_failed"][:30] in reply["text"]:
+            faults["failed"] += 1
+        elif any(call[:2] not in own_routes or call[2] not in (weight, None) for call in calls):
+            faults["crossed"] += 1
+        elif asked not in calls:
+            faults["misread"] += 1
+    return times, faults
 
 
 def main() -> None:
@@ -60,7 +65,7 @@ def main() -> None:
                 rate, times = 1000 / (time.perf_counter() - started), [t for own, _ in results for t in own]
                 print(
                     f"{thousand:2},000 turns: {rate:.0f} a second, median {median(times):.2f} s, "
-                    f"99th percentile {quantiles(times, n=100)[-1]:.2f} s, {sum(n for _, n in results)} not as asked, "
+                    f"99th percentile {quantiles(times, n=100)[-1]:.2f} s, faults {dict(sum((f for _, f in results), Counter()))}, "
                     f"{psutil.Process(server.pid).memory_info().rss / 2**20:.0f} MB",
                     flush=True,
                 )

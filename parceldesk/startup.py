@@ -1,5 +1,6 @@
 """Do whatever set-up is missing, and put the desk together."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
@@ -35,6 +36,8 @@ def open_desk(settings: Settings) -> Iterator[Desk]:
                 return models.embedder(settings.embed_model), chat_model(settings, models)
 
             with assemble(loader, connect) as desk, housekeeping(desk, settings.keep_days):
+                gc.freeze()  # what is loaded by now stays, so collections can be frequent and still cheap
+                gc.set_threshold(2000)
                 yield desk
 
 
