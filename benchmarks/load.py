@@ -63,9 +63,10 @@ def main() -> None:
                 seeds, started = range(100 * thousand, 100 * thousand + 100), time.perf_counter()
                 results = list(pool.map(lambda seed: converse(server.port, routes, seed, 10), seeds))
                 rate, times = 1000 / (time.perf_counter() - started), [t for own, _ in results for t in own]
+                faults = sum((own for _, own in results), Counter())
                 print(
                     f"{thousand:2},000 turns: {rate:.0f} a second, median {median(times):.2f} s, "
-                    f"99th percentile {quantiles(times, n=100)[-1]:.2f} s, faults {dict(sum((f for _, f in results), Counter()))}, "
+                    f"99th percentile {quantiles(times, n=100)[-1]:.2f} s, faults {dict(faults)}, "
                     f"{psutil.Process(server.pid).memory_info().rss / 2**20:.0f} MB",
                     flush=True,
                 )
