@@ -42,9 +42,7 @@ class Contexts:
         self._gazetteer = load_gazetteer(self.loader.settings.fitted_folder)
         self._tracking = tracking_tool(self.store, self._gazetteer)
         company = self.store.tariff().company
-        self._context = self._bare = Context(
-            company.name, company.contact, ABILITIES, {self._tracking.name: self._tracking}
-        )
+        self._context = Context(company.name, company.contact, ABILITIES, {self._tracking.name: self._tracking})
         try:
             self._context = self._whole()
         except OLLAMA_ERRORS as error:
@@ -87,6 +85,5 @@ class Contexts:
             library = stack.enter_context(closing(Library(settings.index, embedder.identity)))
             self.stack.push(stack.pop_all())
         style = settings.answer_style or measured_style(settings.home_folder, chat)
-        return replace(
-            self._bare, tools=tools, reader=reader, model=chat, search=Search(library, embedder, bridge), style=style
-        )
+        search = Search(library, embedder, bridge)
+        return replace(self._context, tools=tools, reader=reader, model=chat, search=search, style=style)

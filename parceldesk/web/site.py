@@ -63,10 +63,11 @@ class Site:
     def start_afresh(self, visitor: str) -> bool:
         """Return whether the conversation was left. One with an open ticket stays, or staff would write to nobody."""
         records = self.desk.records
-        if not records.tickets.open_in(thread := records.visitors.current_thread(visitor)):
-            return bool(records.visitors.start_thread(visitor))
-        self.desk.clear_memory(thread)
-        return False
+        if records.tickets.open_in(thread := records.visitors.current_thread(visitor)):
+            self.desk.clear_memory(thread)
+            return False
+        records.visitors.start_thread(visitor)
+        return True
 
     def forget(self, visitor: str) -> None:
         """Delete all of a visitor's conversations, the ones left behind for a new one too."""
