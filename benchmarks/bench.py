@@ -15,10 +15,10 @@ from pathlib import Path
 import httpx
 from score import NOW, Json
 
-from parceldesk.folders import DEMO
-from parceldesk.ollama.models import CHAT, EMBED, Models
-from parceldesk.ollama.server import running_ollama
 from parceldesk.settings import read_settings
+from parceldesk.setup.folders import DEMO
+from parceldesk.setup.ollama.models import CHAT, EMBED, Models
+from parceldesk.setup.ollama.server import running_ollama
 
 SECRET = "the-benchmarks-own-secret"
 LOOKUPS = ("track", "quote", "arrival", "route", "services")

@@ -8,9 +8,9 @@ from bench import read_cases, use_company, workbench
 
 from knowledge.embedder import silent
 from parceldesk.settings import read_settings
+from parceldesk.setup.startup import open_desk
 from parceldesk.staff.editing import Editor
 from parceldesk.staff.grouping import Group, open_groups
-from parceldesk.startup import open_desk
 
 CASES = Path(__file__).with_name("cases") / "gaps.jsonl"
 

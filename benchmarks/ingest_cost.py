@@ -8,9 +8,9 @@ from statistics import median
 
 from bench import PROGRAM, Chat, measured_run, read_cases, seconds, use_company, workbench
 
-from knowledge.index import PASSAGE
-from parceldesk.ollama.models import EMBED
+from knowledge.indexing.index import PASSAGE
 from parceldesk.settings import read_settings
+from parceldesk.setup.ollama.models import EMBED
 
 HERE = Path(__file__).parent
 SAMPLE = 3000

@@ -13,7 +13,7 @@ import psutil
 from bench import Server, seconds, use_company, workbench
 
 from graph.wording import WORDINGS
-from parceldesk.carrier.folder import read_tariff
+from parceldesk.carrier.files.tariff import read_tariff
 
 # The readers hide values from the embedder, so without varied words every embedding would be a remembered one.
 OPENERS = ["", "Hi, ", "Hello. ", "Good morning, ", "hey ", "Sorry, ", "Quick one: ", "OK ", "Right, ", "Afternoon! "]

@@ -13,9 +13,9 @@ from bench import LOOKUPS, PROGRAM, Chat, Server, measured_run, read_cases, seco
 from langgraph.graph import START, StateGraph
 
 from parceldesk import desk
-from parceldesk.ollama.models import EMBED
 from parceldesk.settings import read_settings
-from parceldesk.startup import open_desk
+from parceldesk.setup.ollama.models import EMBED
+from parceldesk.setup.startup import open_desk
 
 
 class Empty(TypedDict):

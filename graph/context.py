@@ -8,7 +8,7 @@ from langchain_core.language_models import BaseChatModel
 
 from graph.reading import MessageReader
 from graph.tool import Tool
-from knowledge.search import Search
+from knowledge.retrieval.search import Search
 
 Style = Literal["quoted", "written"]
 

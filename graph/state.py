@@ -11,7 +11,7 @@ from pydantic import BaseModel, computed_field
 from graph.tool import Aside
 from graph.values import Value
 from knowledge.embedder import Vectors
-from knowledge.quoting import Quotation
+from knowledge.retrieval.quoting import Quotation
 
 Json = dict[str, Any]
 Offer = Literal["", "person", "choice", "contact", "change"]

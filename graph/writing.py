@@ -7,7 +7,7 @@ from langchain_core.language_models import BaseChatModel
 from graph.model import Exchange, stream_model
 from graph.wording import figures
 from knowledge.passages import sentences
-from knowledge.quoting import Quotation
+from knowledge.retrieval.quoting import Quotation
 from knowledge.terms import terms
 
 MAX_SENTENCES = 3

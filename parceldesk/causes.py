@@ -9,9 +9,9 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from knowledge.availability import UnavailableError
 from knowledge.formats import DocumentError
-from knowledge.index import NewerIndexError
+from knowledge.indexing.index import NewerIndexError
 from parceldesk.errors import MessageError, OperatorError
-from parceldesk.ollama.server import OLLAMA_ERRORS
+from parceldesk.setup.ollama.server import OLLAMA_ERRORS
 
 
 def cause_of(error: Exception) -> str:

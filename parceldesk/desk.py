@@ -18,11 +18,11 @@ from graph.outcomes import stock_block
 from graph.state import Block, Reply, Turn
 from graph.wording import WORDINGS
 from knowledge.availability import UnavailableError
-from parceldesk.carrier.store import Store
-from parceldesk.carrier.values.tracking import TrackingNumbers
+from parceldesk.carrier.readers.tracking import TrackingNumbers
+from parceldesk.carrier.sources.store import Store
 from parceldesk.errors import StorageError
 from parceldesk.handoff import Webhook, ticket_after
-from parceldesk.loading import Loader
+from parceldesk.ingest.loader import Loader
 from parceldesk.messages import checked, without_cards
 from parceldesk.records import Records
 from parceldesk.records.database import erase_logs

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from stdnum import luhn
 
 from graph.values import Mention
-from parceldesk.carrier.values.tracking import NAMING
+from parceldesk.carrier.readers.tracking import NAMING
 from parceldesk.errors import MessageError
 
 MAX_MESSAGE = 2000

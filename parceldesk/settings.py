@@ -10,7 +10,7 @@ from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, NaiveDatetime, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from knowledge.index import Index
+from knowledge.indexing.index import Index
 from parceldesk.errors import OperatorError
 
 RATE = r"^(?:off|[1-9][0-9]*/(?:second|minute|hour|day))$"

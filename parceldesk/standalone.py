@@ -12,10 +12,10 @@ from graph.graph import Graph, build_graph, run_turn
 from graph.reading import build_reader
 from graph.state import Reply, Turn
 from graph.tool import Tool
-from parceldesk.chat_model import chat_model
-from parceldesk.ollama.models import Models
-from parceldesk.ollama.server import running_ollama
 from parceldesk.settings import read_settings
+from parceldesk.setup.chat_model import chat_model
+from parceldesk.setup.ollama.models import Models
+from parceldesk.setup.ollama.server import running_ollama
 
 
 @dataclass

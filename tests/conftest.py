@@ -18,15 +18,15 @@ from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from servers import Postgres
 
-from parceldesk.carrier.folder import read_tariff
-from parceldesk.carrier.store import load_store
-from parceldesk.carrier.values.gazetteer import load_gazetteer
-from parceldesk.folders import DEMO
-from parceldesk.loading import Loader
-from parceldesk.ollama import server
-from parceldesk.ollama.models import CHAT, EMBED, Models
+from parceldesk.carrier.files.tariff import read_tariff
+from parceldesk.carrier.readers.gazetteer import load_gazetteer
+from parceldesk.carrier.sources.store import load_store
+from parceldesk.ingest.loader import Loader
 from parceldesk.settings import Settings
-from parceldesk.startup import assemble
+from parceldesk.setup.folders import DEMO
+from parceldesk.setup.ollama import server
+from parceldesk.setup.ollama.models import CHAT, EMBED, Models
+from parceldesk.setup.startup import assemble
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 hypothesis.settings.load_profile("seeded")

@@ -8,7 +8,7 @@ from graph.state import Answer, Block, Json, Offer, Reply, Request, Turn
 from graph.tool import spoken
 from graph.wording import WORDINGS, escape, listing
 from graph.writing import write_answer
-from knowledge.quoting import Quotation
+from knowledge.retrieval.quoting import Quotation
 
 GROUPS_KEPT = 4
 FAILURES = {"unclear", "unavailable", "over_limit"}

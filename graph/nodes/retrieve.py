@@ -6,8 +6,8 @@ from graph.context import Context
 from graph.cues import has_cue
 from graph.state import Answer, Json, Question, Turn
 from knowledge.availability import UnavailableError
-from knowledge.quoting import Quotation, choose_quotes
-from knowledge.search import Finding
+from knowledge.retrieval.quoting import Quotation, choose_quotes
+from knowledge.retrieval.search import Finding
 from knowledge.terms import content_words
 
 ANSWER_WORDS = 100

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from knowledge.grids import UnreadableError, check_archive
+from knowledge.formats.grids import UnreadableError, check_archive
 
 Pages = list[tuple[int | None, str]]  # Markdown, with its page's number where the format has pages
 

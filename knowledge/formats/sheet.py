@@ -10,8 +10,8 @@ from typing import Any
 import openpyxl
 
 from knowledge.formats import Pages
+from knowledge.formats.grids import read_sheets
 from knowledge.formats.markdown import literal, table
-from knowledge.grids import read_sheets
 
 Rows = list[list[str]]
 

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 from knowledge.formats import DocumentError, Pages
-from knowledge.grids import encoding_of
+from knowledge.formats.grids import encoding_of
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", DeprecationWarning)  # the package is archived, and says so on import

@@ -5,7 +5,7 @@ import re
 from graph.tool import Aside
 from knowledge.passages import Hit, Passage
 from knowledge.terms import content_words, stem, terms
-from parceldesk.carrier.results import Quote, Tracking
+from parceldesk.carrier.domain.results import Quote, Tracking
 
 GOODS = re.compile(
     r"(?i)(?:\b(?:sen[dt]|ship|post|mail)\w*(?: (?:me|her|him|them|us|my \w+(?= (?:a|an|some)\b)))?|\bof|\bcontain\w*"

@@ -8,17 +8,17 @@ from fractions import Fraction
 
 from babel.numbers import get_currency_precision
 
-from parceldesk.carrier.calendar import schedule
-from parceldesk.carrier.company import Api, Company
-from parceldesk.carrier.pricing import Price, billable_weight, is_too_heavy, price
+from parceldesk.carrier.domain.calendar import schedule
+from parceldesk.carrier.domain.company import Api, Company
+from parceldesk.carrier.domain.pricing import Price, billable_weight, is_too_heavy, price
+from parceldesk.carrier.domain.results import Estimate, Journey, Line, Offer, Quote, Routes, Tracking
+from parceldesk.carrier.domain.shipments import Shipment
+from parceldesk.carrier.domain.tariff import Route, Tariff
+from parceldesk.carrier.domain.units import CENTIMETRES, LENGTH_UNIT, Size, Weight, spell
 from parceldesk.carrier.privacy import Redactor
 from parceldesk.carrier.replies import money
-from parceldesk.carrier.results import Estimate, Journey, Line, Offer, Quote, Routes, Tracking
-from parceldesk.carrier.shipments import Shipment
 from parceldesk.carrier.sources import api, database
-from parceldesk.carrier.store import Store
-from parceldesk.carrier.tariff import Route, Tariff
-from parceldesk.carrier.units import CENTIMETRES, LENGTH_UNIT, Size, Weight, spell
+from parceldesk.carrier.sources.store import Store
 
 
 def track(store: Store, redactor: Redactor, number: str) -> Tracking:

@@ -11,9 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from knowledge.terms import stem
-from parceldesk.carrier.shipments import Event, Shipment
-from parceldesk.carrier.tariff import Tariff
-from parceldesk.carrier.values.gazetteer import LARGE_CITY, Gazetteer, fold
+from parceldesk.carrier.domain.shipments import Event, Shipment
+from parceldesk.carrier.domain.tariff import Tariff
+from parceldesk.carrier.readers.gazetteer import LARGE_CITY, Gazetteer, fold
 
 SCAN_WORDS = frozenset(map(stem, Path(__file__).with_name("scan_words.txt").read_text("utf-8").split()))
 HARMLESS_FIGURE = (

@@ -7,18 +7,18 @@ from typing import Annotated
 
 from graph.tool import Argument, Tool, tool
 from parceldesk.carrier import asides, lookups
+from parceldesk.carrier.domain.results import Estimate, Offer, Quote, Routes, Tracking
+from parceldesk.carrier.domain.units import Size, Weight
 from parceldesk.carrier.privacy import Redactor
+from parceldesk.carrier.readers.days import Days
+from parceldesk.carrier.readers.extras import Extras
+from parceldesk.carrier.readers.gazetteer import Gazetteer
+from parceldesk.carrier.readers.measures import Sizes, Weights
+from parceldesk.carrier.readers.places import Places
+from parceldesk.carrier.readers.services import Services
+from parceldesk.carrier.readers.tracking import TrackingNumbers
 from parceldesk.carrier.replies import template
-from parceldesk.carrier.results import Estimate, Offer, Quote, Routes, Tracking
-from parceldesk.carrier.store import Store
-from parceldesk.carrier.units import Size, Weight
-from parceldesk.carrier.values.days import Days
-from parceldesk.carrier.values.extras import Extras
-from parceldesk.carrier.values.gazetteer import Gazetteer
-from parceldesk.carrier.values.measures import Sizes, Weights
-from parceldesk.carrier.values.places import Places
-from parceldesk.carrier.values.services import Services
-from parceldesk.carrier.values.tracking import TrackingNumbers
+from parceldesk.carrier.sources.store import Store
 
 EXAMPLES = Path(__file__).with_name("examples")
 PHRASINGS = Path(__file__).with_name("phrasings.tsv")

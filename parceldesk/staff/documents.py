@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from graph.wording import escape
 from knowledge.embedder import Embedder
 from knowledge.formats import DocumentError
-from knowledge.index import Index
-from knowledge.ingest import digest_of, documents, last_refused, read_passages
+from knowledge.indexing.index import Index
+from knowledge.indexing.ingest import digest_of, documents, last_refused, read_passages
 
 REMOVED = ".removed"  # hidden, so ingest passes it by
 IN_USE = "In use"

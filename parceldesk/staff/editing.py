@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from graph.graph import rehearse
 from knowledge.formats import DocumentError
+from parceldesk.carrier.files.tables import key
 from parceldesk.desk import Desk
 from parceldesk.errors import OperatorError
-from parceldesk.loading import IngestResult, Watch
+from parceldesk.ingest.loader import IngestResult, Watch
 from parceldesk.staff.documents import Shelf
 from parceldesk.staff.grouping import Group
-from parceldesk.tables import key
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from knowledge.availability import UnavailableError
 from knowledge.embedder import Vectors
+from parceldesk.carrier.files.tables import key
 from parceldesk.records.gaps import Gap, Gaps
-from parceldesk.tables import key
 
 if TYPE_CHECKING:  # slow to import, and `parceldesk gaps` has none
     from graph.context import Context

@@ -18,11 +18,11 @@ from starlette.responses import FileResponse
 from starlette.routing import Mount, Route
 from streamlit.web.bootstrap import load_config_options
 
-from parceldesk.carrier.company import Company
+from parceldesk.carrier.domain.company import Company
 from parceldesk.console import notify
 from parceldesk.errors import OperatorError
 from parceldesk.settings import read_settings, with_secrets
-from parceldesk.startup import open_desk
+from parceldesk.setup.startup import open_desk
 from parceldesk.web.api import make_api
 from parceldesk.web.gate import Gate
 from parceldesk.web.sign_in import sign_in_routes

@@ -17,7 +17,7 @@ import httpx
 import pytest
 from servers import Daemon, eventually
 
-from parceldesk.ollama.server import install
+from parceldesk.setup.ollama.server import install
 
 pytestmark = pytest.mark.servers
 QUOTE = "price of 9 lb from Lyon to Milan"

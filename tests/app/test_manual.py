@@ -11,7 +11,7 @@ import typer
 from browsing import SECRET
 from markdown_it import MarkdownIt
 
-from parceldesk.carrier.company_file import read_company
+from parceldesk.carrier.files.company import read_company
 from parceldesk.cli import app
 from parceldesk.settings import Settings
 

@@ -9,8 +9,8 @@ import pytest
 from servers import stand_in
 
 from parceldesk.errors import OperatorError
-from parceldesk.ollama import huggingface, server
-from parceldesk.ollama.models import EMBED, Models, ollama_name
+from parceldesk.setup.ollama import huggingface, server
+from parceldesk.setup.ollama.models import EMBED, Models, ollama_name
 
 
 class Library:
@@ -119,7 +119,7 @@ def test_what_it_starts_it_stops(tmp_path, cache):
 
 def test_ollama_stops_even_when_its_owner_is_killed(tmp_path, cache):
     code = (
-        "import pathlib, sys; from parceldesk.ollama.server import started\n"
+        "import pathlib, sys; from parceldesk.setup.ollama.server import started\n"
         "with started(sys.argv[1], pathlib.Path(sys.argv[2])) as host: print(host, flush=True); input()"
     )
     command = [sys.executable, "-c", code, server.install(cache), tmp_path]

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stdnum import luhn
 
-from parceldesk.carrier.values.tracking import TrackingNumbers
-from parceldesk.housekeeping import expire_some
+from parceldesk.carrier.readers.tracking import TrackingNumbers
 from parceldesk.messages import MASK, without_cards
+from parceldesk.records.housekeeping import expire_some
 from parceldesk.staff import inbox
 from parceldesk.web.rates import client_of
 

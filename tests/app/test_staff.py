@@ -11,10 +11,10 @@ import pytest
 from graph.tool import tool
 from knowledge import formats
 from knowledge.embedder import silent
-from parceldesk.checks import read_checks, save_check
 from parceldesk.errors import MessageError
 from parceldesk.records.turns import FILTERS
 from parceldesk.staff import inbox
+from parceldesk.staff.checks import read_checks, save_check
 from parceldesk.staff.editing import Editor
 from parceldesk.staff.grouping import open_groups
 from parceldesk.staff.replay import replay

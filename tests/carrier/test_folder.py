@@ -7,10 +7,10 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from knowledge import grids
-from parceldesk.carrier.store import Store, load_store
+from knowledge.formats import grids
+from parceldesk.carrier.sources.store import Store, load_store
 from parceldesk.errors import OperatorError
-from parceldesk.folders import DEMO
+from parceldesk.setup.folders import DEMO
 
 TABLES = ("services", "routes", "cities", "shipments", "statuses", "events")
 

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parceldesk.carrier.calendar import schedule
-from parceldesk.carrier.company import Surcharge
-from parceldesk.carrier.pricing import billable_weight, is_too_heavy, price
-from parceldesk.carrier.tariff import WEEKDAYS
-from parceldesk.carrier.units import Size, Weight
+from parceldesk.carrier.domain.calendar import schedule
+from parceldesk.carrier.domain.company import Surcharge
+from parceldesk.carrier.domain.pricing import billable_weight, is_too_heavy, price
+from parceldesk.carrier.domain.tariff import WEEKDAYS
+from parceldesk.carrier.domain.units import Size, Weight
 
 NOW = datetime(2027, 1, 12, 10)
 

@@ -9,8 +9,8 @@ import openpyxl
 import pytest
 
 from parceldesk.carrier import lookups
-from parceldesk.carrier.store import Store
-from parceldesk.carrier.units import Size, Weight
+from parceldesk.carrier.domain.units import Size, Weight
+from parceldesk.carrier.sources.store import Store
 from parceldesk.errors import OperatorError
 
 HEADER = "origin,destination,zone,departs,transit_days,Pick from home,Drop in home,Express\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from parceldesk.loading import Loader
+from parceldesk.ingest.loader import Loader
 
 
 @pytest.mark.parametrize(

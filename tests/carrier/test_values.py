@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parceldesk.carrier.values.days import Days
-from parceldesk.carrier.values.measures import Sizes, Weights
-from parceldesk.carrier.values.places import Places
-from parceldesk.carrier.values.services import Services
-from parceldesk.carrier.values.tracking import TrackingNumbers
+from parceldesk.carrier.readers.days import Days
+from parceldesk.carrier.readers.measures import Sizes, Weights
+from parceldesk.carrier.readers.places import Places
+from parceldesk.carrier.readers.services import Services
+from parceldesk.carrier.readers.tracking import TrackingNumbers
 
 DAYS = Days(lambda: date(2027, 1, 12))  # a Tuesday
 

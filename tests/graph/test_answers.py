@@ -9,7 +9,7 @@ import pytest
 from graph.graph import rehearse
 from graph.model import Exchange, stream_model
 from graph.state import Turn
-from parceldesk.loading import Loader
+from parceldesk.ingest.loader import Loader
 from parceldesk.web.site import Site
 
 DEADLINE = "What is the time limit for a claim for damage to the contents?"

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 from langchain_core.embeddings import DeterministicFakeEmbedding
 
-from knowledge.index import PASSAGE, Index
-from knowledge.ingest import ingest
-from knowledge.library import Library
+from knowledge.indexing.index import PASSAGE, Index
+from knowledge.indexing.ingest import ingest
+from knowledge.retrieval.library import Library
 
 
 class Shelf:

@@ -14,7 +14,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from knowledge import formats
 from knowledge.formats import DocumentError
-from knowledge.splitting import MAX_TOKENS, split, tokens
+from knowledge.indexing.splitting import MAX_TOKENS, split, tokens
 
 FEES = [["Item", "Fee", "Days"], ["Storage", "$5", "60"], ["Return", "", "7"]]
 ROWS = ["Item: Storage; Fee: $5; Days: 60", "Item: Return; Days: 7"]

@@ -8,7 +8,7 @@ import pytest
 
 from knowledge import formats
 from knowledge.availability import Turnstile, UnavailableError
-from knowledge.library import StaleIndexError
+from knowledge.retrieval.library import StaleIndexError
 
 FILES = {"a.md": "# A\n\nFirst rule.\n\nSecond rule.", "sub/b.txt": "Third rule."}
 
@@ -89,7 +89,9 @@ KILLED = """
 import os, pathlib, shutil, sys
 import chromadb
 from langchain_core.embeddings import DeterministicFakeEmbedding
-from knowledge import embedder, index, ingest
+from knowledge import embedder
+from knowledge.indexing import index
+from knowledge.indexing import ingest
 
 owner, name = sys.argv[3].rsplit(".", 1)
 real = getattr(eval(owner), name)

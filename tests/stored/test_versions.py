@@ -9,7 +9,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from knowledge.library import Library
+from knowledge.retrieval.library import Library
 from parceldesk.records import Records, schema
 
 

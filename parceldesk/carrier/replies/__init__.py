@@ -9,7 +9,7 @@ from babel.numbers import format_currency
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from graph.wording import escape, listing
-from parceldesk.carrier.values.days import spell_day
+from parceldesk.carrier.readers.days import spell_day
 
 
 def money(amount: Decimal, currency: str) -> str:

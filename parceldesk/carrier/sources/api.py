@@ -10,10 +10,10 @@ import httpx
 from babel.numbers import get_currency_precision
 from pydantic import BaseModel, Field, ValidationError
 
-from parceldesk.carrier.company import Api
-from parceldesk.carrier.shipments import Shipment
+from parceldesk.carrier.domain.company import Api
+from parceldesk.carrier.domain.shipments import Shipment
+from parceldesk.carrier.domain.tariff import Tariff
 from parceldesk.carrier.sources.rows import shipment_from
-from parceldesk.carrier.tariff import Tariff
 from parceldesk.errors import SourceError
 from parceldesk.settings import with_secrets
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, create_engine, make_url, text
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
-from parceldesk.carrier.company import Database
-from parceldesk.carrier.shipments import Shipment
+from parceldesk.carrier.domain.company import Database
+from parceldesk.carrier.domain.shipments import Shipment
+from parceldesk.carrier.domain.tariff import Tariff
 from parceldesk.carrier.sources.rows import MAX_EVENTS, shipment_from
-from parceldesk.carrier.tariff import Tariff
 from parceldesk.errors import SourceError
 from parceldesk.settings import with_secrets
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from parceldesk.carrier.parcels import EVENT_COLUMNS, SHIPMENT_COLUMNS, read_event, read_shipment
-from parceldesk.carrier.shipments import Shipment
-from parceldesk.carrier.tariff import Tariff
+from parceldesk.carrier.domain.shipments import Shipment
+from parceldesk.carrier.domain.tariff import Tariff
+from parceldesk.carrier.files.parcels import EVENT_COLUMNS, SHIPMENT_COLUMNS, read_event, read_shipment
+from parceldesk.carrier.files.tables import Row, RowError, key
 from parceldesk.errors import SourceError
-from parceldesk.tables import Row, RowError, key
 
 MAX_EVENTS = 500
 MAX_CELL = 1000

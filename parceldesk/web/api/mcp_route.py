@@ -12,7 +12,7 @@ from parceldesk.web.site import Site
 from parceldesk.web.visitors import CLIENT_HEADER
 
 if TYPE_CHECKING:
-    from parceldesk.mcp_server import Asker
+    from parceldesk.mcp.server import Asker
 
 
 class McpRoute:
@@ -21,10 +21,10 @@ class McpRoute:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Nothing is kept between requests, so any process can take the next one."""
-        await run_in_threadpool(import_module, "parceldesk.mcp_server")  # slow to import, and seldom wanted
+        await run_in_threadpool(import_module, "parceldesk.mcp.server")  # slow to import, and seldom wanted
         from mcp.server.streamable_http_manager import StreamableHTTPSessionManager  # noqa: PLC0415
 
-        from parceldesk.mcp_server import mcp_server  # noqa: PLC0415
+        from parceldesk.mcp.server import mcp_server  # noqa: PLC0415
 
         server = mcp_server(self._site.desk, self._take_turn)
         manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)

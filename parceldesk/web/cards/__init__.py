@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from graph.wording import listing
+from parceldesk.carrier.readers.days import spell_day
 from parceldesk.carrier.replies import money, spell_time
-from parceldesk.carrier.values.days import spell_day
 from parceldesk.records.turns import TurnRecord
 from parceldesk.staff.describing import clock, flags
 

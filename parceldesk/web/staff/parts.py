@@ -10,7 +10,7 @@ import streamlit as st
 
 from knowledge.embedder import Progress
 from parceldesk.causes import cause_of
-from parceldesk.loading import IngestResult, Watch
+from parceldesk.ingest.loader import IngestResult, Watch
 from parceldesk.web.cards import draw
 from parceldesk.web.site import Site
 

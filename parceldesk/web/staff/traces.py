@@ -5,8 +5,8 @@ from itertools import pairwise
 import streamlit as st
 
 from graph.graph import NODES
-from parceldesk.checks import DECLINES, save_check
 from parceldesk.records.turns import FILTERS, SLOW_MS, TurnRecord
+from parceldesk.staff.checks import DECLINES, save_check
 from parceldesk.staff.describing import clock, flags, stages
 from parceldesk.staff.replay import replay
 from parceldesk.web.cards import draw, draw_turn

@@ -1,0 +1,1 @@
+"""The carrier's rules, in plain Python."""

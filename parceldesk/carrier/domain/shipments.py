@@ -1,0 +1,45 @@
+"""A parcel and its journey."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import Self
+
+from parceldesk.carrier.domain.tariff import Stage
+
+
+@dataclass(frozen=True)
+class Event:
+    time: datetime
+    place: str
+    event: str
+
+
+@dataclass(frozen=True)
+class Shipment:
+    tracking_number: str
+    origin_country: str
+    origin_city: str
+    destination_country: str
+    destination_city: str
+    weight: Decimal | None
+    services: tuple[str, ...]
+    status: str
+    stage: Stage
+    last_update: datetime
+    estimated_delivery: date | None
+    events: tuple[Event, ...] = ()
+
+    def is_overdue(self, today: date) -> bool:
+        return self.stage != "finished" and self.estimated_delivery is not None and self.estimated_delivery < today
+
+    def moved(self, then: datetime, now: datetime) -> Self:
+        """Retell the journey as if `then` were now: no scan lies ahead, and estimates keep their distance."""
+        hours = timedelta(hours=(now - then) // timedelta(hours=1))
+        estimate = self.estimated_delivery
+        return replace(
+            self,
+            last_update=self.last_update + hours,
+            estimated_delivery=estimate and estimate + (now.date() - then.date()),
+            events=tuple(replace(event, time=event.time + hours) for event in self.events),
+        )

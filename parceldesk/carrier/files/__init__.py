@@ -1,0 +1,1 @@
+"""Read the company folder's settings and tables."""

@@ -1,0 +1,1 @@
+"""Load the company's folder, on one machine or for several."""

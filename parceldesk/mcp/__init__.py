@@ -1,0 +1,1 @@
+"""Parceldesk as an MCP server."""

@@ -1,0 +1,1 @@
+"""Get what a start needs, and put the desk together."""
