@@ -120,6 +120,10 @@ class Reply(BaseModel):
     handoff: str | None = None
     model_calls: int = 0
     trace: str = ""
+    needs: list[str] = []
+    language: str = "en"
+    choices: list[dict[str, str]] = []
+    filed: Json | None = None
     blocks: list[Block] = []
 
     @computed_field  # type: ignore[prop-decorator]

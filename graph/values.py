@@ -20,6 +20,7 @@ class Mention:
     end: int
     value: Value | None
     note: str = ""  # for the reply: what was assumed, or why the words were not taken
+    tentative: bool = False  # the words alone don't show it: a bare number, or a town that is also a word
     weak: bool = False  # counts only where nothing clearer was said
     rejected: bool = False
     roles: Mapping[str, float] = field(default_factory=dict)
@@ -76,6 +77,14 @@ class Reader:
 
     def following(self, mention: Mention, held: Value) -> Mention:
         return mention
+
+    def settle(self, mention: Mention, words: str, held: Value | None) -> Mention:
+        """Finish reading a mention that is wanted, knowing the value that it replaces: a bare number keeps its unit."""
+        return mention
+
+    def add(self, value: Value, other: Value, sign: int) -> Value | None:
+        """Return the sum or the difference, where the kind has one."""
+        return None
 
     def parse(self, proposed: object) -> Value:
         if isinstance(proposed, str):
