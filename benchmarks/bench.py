@@ -90,8 +90,8 @@ class Server(subprocess.Popen):
 
 
 class Chat(subprocess.Popen):
-    def __init__(self) -> None:
-        super().__init__([PROGRAM, "chat", "--json"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    def __init__(self, program: str = PROGRAM) -> None:
+        super().__init__([program, "chat", "--json"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
     def say(self, thread: object, message: str) -> Json:
         print(json.dumps({"thread": str(thread), "message": message}), file=self.stdin, flush=True)

@@ -18,7 +18,8 @@ def groups(turn: Json) -> list[str]:
     """A turn counts under its kind, and under what it wants."""
     wants = {name for want in turn["want"] for name in want}
     wanted = next((name for name in ("policy", "decline") if name in wants), None)
-    pooled = [f"**wants {wanted}**", "**policy or decline**"] if wanted else ["**wants neither**"]
+    pooled = [f"**wants {wanted}**", "**policy or decline**"] if wanted else ["**lookups**"]
+    pooled = [] if turn["kind"] == "trouble" else pooled
     return [turn["kind"], *pooled, "**all**"]
 
 

@@ -12,9 +12,10 @@ from statistics import median, quantiles
 import psutil
 from bench import Server, seconds, use_company, workbench
 
-from graph.wording import WORDINGS
+from graph.language import Language
 from parceldesk.carrier.files.tariff import read_tariff
 
+APOLOGIES = [Language.load("en").catalogue[key][:30] for key in ("unavailable", "tool_failed")]
 # The readers hide values from the embedder, so without varied words every embedding would be a remembered one.
 OPENERS = ["", "Hi, ", "Hello. ", "Good morning, ", "hey ", "Sorry, ", "Quick one: ", "OK ", "Right, ", "Afternoon! "]
 PRICES = ["how much is", "what would it cost to send", "price for", "I need a quote for", "what do you charge for"]
@@ -42,7 +43,7 @@ def converse(port: int, routes: list[tuple[str, str]], seed: int, turns: int) ->
         times.append(time.perf_counter() - started)
         thread, asked = reply["thread"], (*route, weight)
         calls = [tuple(map(call["arguments"].get, ("origin", "destination", "weight"))) for call in reply["calls"]]
-        if WORDINGS["unavailable"][:30] in reply["text"] or WORDINGS["tool_failed"][:30] in reply["text"]:
+        if any(apology in reply["text"] for apology in APOLOGIES):
             faults["failed"] += 1
         elif any(call[:2] not in own_routes or call[2] not in (weight, None) for call in calls):
             faults["crossed"] += 1

@@ -67,6 +67,18 @@ components:
         status: {type: string, description: One of statuses.csv.}
         last_update: {$ref: "#/components/schemas/Time"}
         estimated_delivery: {type: [string, "null"], format: date}
+        delivery_window:
+          type: [string, "null"]
+          description: >
+            The hours on the estimated day, as in 12:10-13:10. If this or one of the next three can't be read, it is
+            left out and the parcel is still answered.
+        amount_due:
+          type: [string, number, "null"]
+          description: Import charges to pay before delivery, in the company's currency. Zero means none.
+        destination_postcode:
+          type: [string, "null"]
+          description: What a customer gives as proof that the parcel is theirs. It is never shown.
+        point: {type: [string, "null"], description: "The name of the shop, locker or depot where the parcel waits."}
         events:
           type: [array, "null"]
           maxItems: 500
@@ -88,6 +100,8 @@ components:
           status: In Transit
           last_update: "2027-01-11T19:30:00Z"
           estimated_delivery: "2027-01-13"
+          delivery_window: "12:10-13:10"
+          destination_postcode: "10115"
           events:
             - {time: "2027-01-11T19:30:00Z", place: Paris, event: Departed the depot}
     Parcel:

@@ -17,25 +17,26 @@ from graph.nodes.respond import respond
 from graph.nodes.retrieve import retrieve
 from graph.nodes.tools import tools
 from graph.nodes.understand import understand
-from graph.state import Json, Memory, State, Step, Turn
+from graph.state import Json, State, Update
+from graph.turn import Run, Step, Turn
 
-Graph = CompiledStateGraph[State, Context, State, State]
-Node = Callable[[Turn, Context], Json]
-MAX_STEPS = 16
+Graph = CompiledStateGraph[State, Run, State, State]
+Node = Callable[[State, Run], Update]
+MAX_STEPS = 24
 NOT_RUN = "(The change would be made here. This is only a trial.)"
 
 NODES: dict[Node, list[str]] = {
-    understand: ["plan", "guard", "retrieve", "respond"],
+    understand: ["plan", "respond"],
     plan: ["guard", "retrieve", "respond"],
     guard: ["tools", "retrieve", "respond"],
     tools: ["plan", "retrieve", "respond"],
-    retrieve: ["plan", "guard", "respond"],
+    retrieve: ["plan", "respond"],
     respond: [],
 }
 
 
 def build_graph(checkpointer: BaseCheckpointSaver[str] | None = None) -> Graph:
-    builder = StateGraph(State, context_schema=Context)
+    builder = StateGraph(State, context_schema=Run)
     for node, successors in NODES.items():
         builder.add_node(node.__name__, _recorded(node))  # type: ignore[call-overload]
         if successors:
@@ -46,13 +47,17 @@ def build_graph(checkpointer: BaseCheckpointSaver[str] | None = None) -> Graph:
 
 
 def run_turn(graph: Graph, context: Context, thread: str, turn: Turn, *, trace: str = "") -> None:
-    """Fill in the turn's reply. Its steps grow as nodes run, so they are there even when one raises."""
-    graph.invoke(
-        {"turn": turn},
+    """Fill in the turn's reply and its record."""
+    given = {"message": turn.message, "commands": turn.commands}
+    ended = graph.invoke(
+        given if graph.checkpointer else given | {"memory": turn.memory_before},  # type: ignore[call-overload]
         {"configurable": {"thread_id": thread}, "recursion_limit": MAX_STEPS, "metadata": {"trace": trace}},
-        context=context,
+        context=Run(context, turn),
         durability="exit" if graph.checkpointer else None,
     )
+    turn.reply, turn.decision = ended["reply"], ended["decision"]
+    turn.reply.model_calls = sum(len(step.detail.get("model", [])) for step in turn.steps)
+    turn.unanswered = next((answer.question.text for answer in ended.get("answers", ()) if not answer.quotes), "")
 
 
 def rehearse(context: Context, message: str, memory: Json | None = None) -> Turn:
@@ -73,27 +78,24 @@ def _forgetful_graph() -> Graph:
 
 def _next_node(state: State) -> str:
     """Go to the first node that has work waiting, so that one message can take several branches."""
-    turn = state["turn"]
-    waiting = {"plan": turn.doubts, "guard": turn.proposals, "tools": turn.calls, "retrieve": turn.questions}
+    waiting = {"plan": state.commands, "guard": state.proposals, "tools": state.calls, "retrieve": state.questions}
     return next((node for node, work in waiting.items() if work), "respond")
 
 
-def _recorded(node: Node) -> Callable[[State, Runtime[Context]], State]:
-    """Record a node's run as a step. The first node is handed the checkpoint's memory, and the last hands it back."""
-
-    def run(state: State, runtime: Runtime[Context]) -> State:
-        turn = state["turn"]
-        if node is understand:
-            turn.memory_before = state.get("memory", turn.memory_before)  # a rehearsal brings its own
-            turn.memory = Memory.model_validate(turn.memory_before)
+def _recorded(node: Node) -> Callable[[State, Runtime[Run]], Update]:
+    def run(state: State, runtime: Runtime[Run]) -> Update:
+        turn = runtime.context.turn
+        if not turn.steps:
+            turn.memory_before = state.memory
         turn.on_step(node.__name__)
-        step = Step(node=node.__name__, started=time.time())
-        turn.steps.append(step)
+        turn.steps.append(step := Step(node=node.__name__, started=time.time()))
         try:
-            step.detail = node(turn, runtime.context)
-            turn.faults += [f"the chat model failed ({e['error']})" for e in step.detail.get("model", []) if e["error"]]
+            update = node(state, runtime.context)
         finally:
             step.ms = round((time.time() - step.started) * 1000, 2)
-        return {"memory": turn.memory.model_dump()} if node is respond else {}
+        step.detail = update["detail"]
+        turn.faults += step.detail.get("faults", [])
+        turn.faults += [f"the chat model failed ({e['error']})" for e in step.detail.get("model", []) if e["error"]]
+        return update
 
     return run

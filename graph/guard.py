@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from graph.state import Given, Request
+from graph.memory import Request, SlotValue
 from graph.tool import Parameter, Tool, spoken
-from graph.values import Text
-from graph.wording import WORDINGS
+from graph.values import Text, Value
 from knowledge.terms import terms
 
 PLACEHOLDER = re.compile(
@@ -33,14 +32,16 @@ class Verdict:
 
 
 def check(tool: Tool, proposed: object, held: Request | None, evidence: Evidence) -> Verdict:
-    verdict = Verdict(Request(tool=tool.name))
+    held = held or Request(tool=tool.name)
+    carried = {name: values for name, values in held.given.items() if name not in tool.parameters}
+    verdict = Verdict(Request(tool=tool.name, need=held.need, given=carried))
     if proposed is not None and not isinstance(proposed, dict):
         verdict.faults.append("the arguments are not an object")
     arguments = proposed if isinstance(proposed, dict) else {}
     verdict.faults += [f"{name} is not an argument" for name in arguments if name not in tool.parameters]
     for name, parameter in tool.parameters.items():
-        own = [given for given in (held.given.get(name, []) if held else []) if _holds(given, evidence)]
-        values = own
+        values = own = [given for given in held.given.get(name, []) if _holds(given, evidence)]
+        verdict.faults += [f"{name} {_not_given(parameter, g.value)}" for g in held.given.get(name, []) if g not in own]
         if name in arguments and (parameter.required or name in tool.one_of or not is_empty(arguments[name])):
             try:
                 proposal = _checked(parameter, arguments[name], own, evidence)
@@ -53,7 +54,8 @@ def check(tool: Tool, proposed: object, held: Request | None, evidence: Evidence
                 verdict.faults.append(f"{name} {fault}")
         if values:
             verdict.request.given[name] = values
-    verdict.request.asked = tool.missing(verdict.request.given)
+    lacking = {*tool.missing(verdict.request.given), *held.asked} - verdict.request.given.keys()
+    verdict.request.asked = [name for name in tool.parameters if name in lacking]
     return verdict
 
 
@@ -63,36 +65,34 @@ def is_empty(value: object) -> bool:
     return value is None or value in ([], {})
 
 
-def _holds(given: Given, evidence: Evidence) -> bool:
+def _holds(given: SlotValue, evidence: Evidence) -> bool:
     was_said = given.words in (DEFAULT, RESULT, INFERRED) or any(given.words in message for message in evidence.said)
     return was_said and bool(given.words) and not is_empty(given.value)
 
 
-def _is_taken(given: Given, tool: Tool, held: Request | None, evidence: Evidence) -> bool:
+def _is_taken(given: SlotValue, tool: Tool, held: Request, evidence: Evidence) -> bool:
     """A model that must fill a field takes whatever is at hand, such as the tracking number for a postcode."""
-    read = [
-        g.words for name, values in (held.given if held else {}).items() if tool.parameters[name].reader for g in values
-    ]
+    read = [g.words for name, p in tool.parameters.items() if p.reader for g in held.given.get(name, [])]
     rest = "\n".join(evidence.said)
     for words in read:
         rest = rest.replace(words, " ")
     return any(given.words in words for words in read) and given.words not in rest
 
 
-def _is_baseless(given: Given, tool: Tool, evidence: Evidence) -> bool:
+def _is_baseless(given: SlotValue, tool: Tool, evidence: Evidence) -> bool:
     """With nothing to go on, a model copies an example or makes something up."""
     clues = set(terms(evidence.said[-1])) - set(terms(f"{spoken(tool.name)} {tool.description}"))
     return not clues or bool(Text().locate(given.value, "\n".join(tool.examples)))
 
 
-def _checked(parameter: Parameter, proposed: object, own: list[Given], evidence: Evidence) -> list[Given]:
+def _checked(parameter: Parameter, proposed: object, own: list[SlotValue], evidence: Evidence) -> list[SlotValue]:
     items = proposed if parameter.many and isinstance(proposed, list) else [proposed]
     if is_empty(proposed) or any(map(is_empty, items)):
         raise ValueError("is empty")
     return [_traced(parameter, item, own, evidence) for item in items]
 
 
-def _traced(parameter: Parameter, proposed: object, own: list[Given], evidence: Evidence) -> Given:
+def _traced(parameter: Parameter, proposed: object, own: list[SlotValue], evidence: Evidence) -> SlotValue:
     kind = parameter.kind
     value = next((given.value for given in own if given.value == proposed), None) or kind.parse(proposed)
     if match := next((given for given in own if given.value == value), None):
@@ -101,11 +101,15 @@ def _traced(parameter: Parameter, proposed: object, own: list[Given], evidence: 
     if not parameter.reader:
         for message in reversed(evidence.said):
             if words := kind.locate(value, message):
-                return Given(value=value, words=words if words in message else message)
+                return SlotValue(value=value, words=words if words in message else message)
     if evidence.results and kind.locate(value, evidence.results):
-        return Given(value=value, words=RESULT)
+        return SlotValue(value=value, words=RESULT)
     if not parameter.required and value == parameter.default:
-        return Given(value=value, words=DEFAULT)
+        return SlotValue(value=value, words=DEFAULT)
     if parameter.inferable:
-        return Given(value=value, words=INFERRED, note=WORDINGS["assumed"].format(value=kind.show(value)))
-    raise ValueError(f"is {kind.show(value)!r}, which the customer didn't give")
+        return SlotValue(value=value, words=INFERRED)
+    raise ValueError(_not_given(parameter, value))
+
+
+def _not_given(parameter: Parameter, value: Value) -> str:
+    return f"is {parameter.kind.show(value)!r}, which the customer didn't give"

@@ -1,14 +1,14 @@
 """A language's whole sentences, and how it writes lists, days and money."""
 
+import datetime
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Self
 
-from babel import dates, numbers
+from babel import Locale, dates, numbers
 
 from graph.wording import escape
 
@@ -46,12 +46,22 @@ class Language:
             return "".join(words)
         return self.plain(f"format.{joiner}", rest=", ".join(words[:-1]), last=words[-1])
 
-    def day(self, day: date) -> str:
+    def counted(self, key: str, count: int) -> str:
+        """The key of a sentence's form for this number."""
+        return f"{key}.{Locale(self.code).plural_form(count)}"
+
+    def weekday(self, number: int) -> str:
+        return str(dates.get_day_names(locale=self.code)[number])
+
+    def time(self, clock: datetime.time) -> str:
+        return dates.format_time(clock, self.catalogue["format.time"], locale=self.code)
+
+    def day(self, day: datetime.date) -> str:
         return dates.format_date(day, self.catalogue["format.day"], self.code)
 
-    def moment(self, moment: datetime) -> str:
+    def moment(self, moment: datetime.datetime) -> str:
         """Midnight stands for a date that was given with no time."""
-        pattern = "format.short_day" if moment.time() == time.min else "format.moment"
+        pattern = "format.short_day" if moment.time() == datetime.time.min else "format.moment"
         return dates.format_datetime(moment, self.catalogue[pattern], locale=self.code)
 
     def money(self, amount: Decimal, currency: str) -> str:

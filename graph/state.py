@@ -1,67 +1,25 @@
-"""What the nodes pass to each other, and what a conversation remembers."""
+"""What the nodes pass to each other."""
 
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any
 
 from langgraph.channels import UntrackedValue
-from pydantic import BaseModel, computed_field
 
+from graph.commands import Command
+from graph.memory import Memory, Request
+from graph.replies.reply import Reply
 from graph.tool import Aside
-from graph.values import Value
-from knowledge.embedder import Vectors
 from knowledge.retrieval.quoting import Quotation
 
 Json = dict[str, Any]
-Offer = Literal["", "person", "choice", "contact", "change"]
-
-
-class Given(BaseModel):
-    """A value, and the customer's words that gave it."""
-
-    value: Value
-    words: str
-    note: str = ""
-
-
-class Request(BaseModel):
-    """What the conversation holds for one call of a tool."""
-
-    tool: str
-    given: dict[str, list[Given]] = {}
-    asked: list[str] = []
-
-
-class Memory(BaseModel):
-    """All that outlives a turn. Every part is bounded, so a long chat costs no more than a short one."""
-
-    requests: list[list[Request]] = []  # one group for each recent turn that made any, the latest last
-    said: list[str] = []  # the messages that those requests rest on
-    question: str = ""  # the last turn's question, which a follow-up may lean on
-    was_asked: bool = False  # by the customer, and not as an aside
-    offer: Offer = ""  # what the last reply offered
-    handed_off: bool = False  # a person was asked for, and has not yet written
-    failures: int = 0  # turns in a row that got nowhere
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """A request that `plan` must settle: which of these readings is meant, and with what arguments."""
-
-    text: str
-    scores: dict[str, float]  # the readings, the likeliest first
-    held: dict[str, list[Request]]
-    examples: Sequence[tuple[str, str]] = ()
-    added: Sequence[str] = ()  # the readings that are added tools
-    is_action: bool = False  # the customer wants something done, so a mere lookup or answer needs an apology
-    is_long_shot: bool = False  # a tool is taken only if the message holds all that it needs
+Update = dict[str, Any]  # new values for some of State's fields
 
 
 @dataclass(frozen=True)
 class Proposal:
     tool: str
-    arguments: object  # the model's, unchecked; None where code read the values
+    arguments: object  # the chat model's, unchecked; None where code read the values
     held: Request | None = None
     confirmed: bool = False
 
@@ -85,11 +43,9 @@ class Result:
 class Question:
     text: str
     after: str = ""  # the question that it follows up
-    vector: Vectors | None = None
+    is_doubtful: bool = False
+    otherwise: Sequence[Command] = ()  # what to do if the documents don't answer
     aside: Aside | None = None  # the assistant's own question: left out of the reply when nothing answers it
-    otherwise: Sequence[Request] = ()  # what the message asks for, if the documents don't answer it
-    bar: float = 0.5  # how surely they must
-    doubt: Doubt | None = None  # the added tools to try, if the documents don't answer
 
     @property
     def subject(self) -> str:
@@ -103,98 +59,62 @@ class Answer:
     quotes: list[Quotation]
 
 
-class Block(BaseModel):
-    """A part of a reply: its Markdown, and the data that a page may draw it from."""
+@dataclass(frozen=True)
+class Filing:
+    """A request for staff that the customer has confirmed."""
 
-    text: str
-    card: str = ""
-    data: Json = {}
-
-
-class Reply(BaseModel):
-    calls: list[Json] = []
-    rejected: list[Json] = []
-    asks: list[str] = []
-    sources: list[Json] = []
-    declined: bool = False
-    handoff: str | None = None
-    model_calls: int = 0
-    trace: str = ""
-    needs: list[str] = []
-    language: str = "en"
-    choices: list[dict[str, str]] = []
-    filed: Json | None = None
-    blocks: list[Block] = []
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def text(self) -> str:
-        return "\n\n".join(block.text for block in self.blocks)
-
-    def public(self) -> Json:
-        """The object that other programs get."""
-        return {"text": self.text} | self.model_dump(exclude={"blocks"})
+    kind: str
+    subject: str  # the thing in focus, if there is one
+    words: str
 
 
-class Step(BaseModel):
-    """The record of one node's run."""
+@dataclass
+class Decision:
+    """What the dialogue made of a turn's commands, besides lookups and questions."""
 
-    node: str
-    started: float
-    ms: float = 0
-    detail: Json = {}
-
-
-@dataclass(repr=False)
-class Turn:
-    """One turn's work. Each node takes what is waiting for it, and leaves work for later ones."""
-
-    message: str
-    on_step: Callable[[str], None] = lambda _: None
-    on_text: Callable[[str], None] = lambda _: None  # gets a written answer as it grows
-    may_call: Callable[[Call], bool] = lambda _: True  # the caller's own limit on lookups
-    memory_before: Json = field(default_factory=dict)  # as stored, for a replay
     memory: Memory = field(default_factory=Memory)
-    doubts: list[Doubt] = field(default_factory=list)
-    proposals: list[Proposal] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
-
-    remarks: list[str] = field(default_factory=list)  # keys of wordings.toml
-    notes: list[str] = field(default_factory=list)
-    choices: list[Request] = field(default_factory=list)
-    unconfirmed: list[Request] = field(default_factory=list)
-    incomplete: list[Request] = field(default_factory=list)
-    rejected: list[Json] = field(default_factory=list)
-    results: list[Result] = field(default_factory=list)
-    answers: list[Answer] = field(default_factory=list)
-    rounds: int = 0
-    model_calls: int = 0
-    stalled: bool = False  # the message brought nothing that was asked for
-    wants_person: bool = False
-    left_contact: bool = False
-    has_changed: bool = False  # a tool that changes something was started
-    faults: list[str] = field(default_factory=list)  # for the operator
-
-    steps: list[Step] = field(default_factory=list)
-    reply: Reply = field(default_factory=Reply)
-
-    def __repr__(self) -> str:
-        """What an exported trace shows of the state."""
-        return json.dumps({"message": self.message, "last_step": self.steps[-1].detail if self.steps else None})
-
-    @property
-    def unanswered(self) -> str:
-        """The first question that the documents didn't answer."""
-        return next((answer.question.text for answer in self.answers if not answer.quotes), "")
-
-    def propose(self, requests: list[Request], *, confirmed: bool = False) -> None:
-        """Propose the calls that the conversation's own values make."""
-        self.proposals += [Proposal(request.tool, None, request, confirmed) for request in requests]
+    needs: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # keys of the catalogue
+    notes: list[str] = field(default_factory=list)  # on values that were seen and not taken
+    unread: list[str] = field(default_factory=list)  # words that stood for a value, and that no reader knew
+    options: dict[str, list[Command]] = field(default_factory=dict)  # for the customer to choose from
+    offer: str = ""  # `person`, or the kind of request to file
+    filing: Filing | None = None
+    is_upset: bool = False
+    is_stalled: bool = False  # the message brought nothing that was asked for
+    hands_off: bool = False
+    has_new_contact: bool = False
 
 
-class State(TypedDict, total=False):
+@dataclass(frozen=True)
+class Held:
+    """What the guard kept from running."""
+
+    incomplete: Sequence[Request] = ()
+    unconfirmed: Sequence[Request] = ()
+    rejected: Sequence[Json] = ()
+
+
+@dataclass
+class State:
     """Only `memory` is checkpointed, and as plain data, which any later version can read."""
 
-    memory: Json
-    turn: Annotated[Turn, UntrackedValue]
+    memory: Json = field(default_factory=dict)
+    message: Annotated[str, UntrackedValue] = ""
+
+    # Work that waits for a node.
+    commands: Annotated[Sequence[Command], UntrackedValue] = ()
+    proposals: Annotated[Sequence[Proposal], UntrackedValue] = ()
+    calls: Annotated[Sequence[Call], UntrackedValue] = ()
+    questions: Annotated[Sequence[Question], UntrackedValue] = ()
+
+    # What the reply is made of.
+    decision: Annotated[Decision, UntrackedValue] = field(default_factory=Decision)
+    held: Annotated[Held, UntrackedValue] = field(default_factory=Held)
+    results: Annotated[Sequence[Result], UntrackedValue] = ()
+    answers: Annotated[Sequence[Answer], UntrackedValue] = ()
+    notices: Annotated[Sequence[str], UntrackedValue] = ()  # keys of the catalogue, on what went wrong
+    rounds: Annotated[int, UntrackedValue] = 0  # of tool calls
+    reply: Annotated[Reply | None, UntrackedValue] = None
+
+    detail: Annotated[Json | None, UntrackedValue] = None  # the last node's own account, for the trace

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints, overload
 
-from graph.values import Choice, Kind, Number, Readable, Text
+from graph.replies.reply import Occasion, Presentation
+from graph.values import Choice, Kind, Number, Reader, Text
 from knowledge.passages import Hit, Passage
 
 PLAIN_KINDS: dict[object, Kind] = {str: Text(), int: Number(whole=True), float: Number(), bool: Choice((True, False))}
@@ -34,9 +35,9 @@ class Parameter(Argument):
     default: object = None
 
     @property
-    def reader(self) -> Readable | None:
+    def reader(self) -> Reader | None:
         """The kind, where code can find its values."""
-        return self.kind if hasattr(self.kind, "find") else None  # type: ignore[return-value]
+        return self.kind if isinstance(self.kind, Reader) else None
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,12 @@ class Tool:
     purpose: str = "do that"  # completes "To ..."
     examples: Sequence[str] = ()
     render: Callable[[Any], str] | None = None
+    present: Callable[[Any, Occasion], Presentation] | None = None  # in place of `render`, for cards and buttons
     one_of: Sequence[str] = ()  # optional arguments, at least one of which is needed
     aside: Callable[[Any, str], Aside | None] | None = None  # given the result, and the customer's words
     leads_to: Sequence[str] = ()  # tools that may be called on its result
     seconds: float = 10
     is_silent: bool = False  # it is declared to return nothing, so None doesn't mean that nothing was found
-    works_alone: bool = False  # its one value is a whole request, with or without a model to read the rest
 
     @property
     def needs_model(self) -> bool:

@@ -1,8 +1,8 @@
 """How argument values are read and checked: the protocol, and the plain types."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from math import isfinite
 from typing import Any, Protocol
 
@@ -13,7 +13,7 @@ Value = str | int | float | bool
 
 @dataclass(frozen=True)
 class Mention:
-    """A value in a message. With no value, it is something that only looks like one."""
+    """A candidate value in a message. With no value, it is something that only looks like one."""
 
     kind: str
     start: int
@@ -21,9 +21,6 @@ class Mention:
     value: Value | None
     note: str = ""  # for the reply: what was assumed, or why the words were not taken
     tentative: bool = False  # the words alone don't show it: a bare number, or a town that is also a word
-    weak: bool = False  # counts only where nothing clearer was said
-    rejected: bool = False
-    roles: Mapping[str, float] = field(default_factory=dict)
 
     def overlaps(self, other: "Mention") -> bool:
         return self.start < other.end and other.start < self.end
@@ -44,26 +41,12 @@ class Kind(Protocol):
     def show(self, value: Value) -> str: ...
 
 
-class Readable(Kind, Protocol):
-    """A type that code finds in a message, so that no model is needed for it."""
-
-    name: str  # its placeholder in example requests
-    stand_in: str  # what the classifier sees in its place
-
-    def find(self, text: str) -> Iterable[Mention]: ...
-
-    def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterable[Mention]:
-        """Find what counts only once the tool is known, such as a bare number that was asked for."""
-
-    def following(self, mention: Mention, held: Value) -> Mention:
-        """Read a mention again, knowing the value that it replaces: a size with no unit keeps the last one's."""
-
-
 class Reader:
-    """A base for readable types: a subclass gives `name`, `stand_in` and `find`."""
+    """A type that code finds in a message, so that no model is needed for it. A subclass gives `name` and `find`."""
 
     name: str
-    stand_in: str
+    stand_in: str = ""  # takes its values' place where a message is compared with an added tool's examples
+    is_code: bool = False  # its spelling means nothing, as with a reference number
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -72,23 +55,17 @@ class Reader:
     def find(self, text: str) -> Iterable[Mention]:
         raise NotImplementedError
 
-    def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterable[Mention]:
-        return ()
-
-    def following(self, mention: Mention, held: Value) -> Mention:
-        return mention
-
     def settle(self, mention: Mention, words: str, held: Value | None) -> Mention:
         """Finish reading a mention that is wanted, knowing the value that it replaces: a bare number keeps its unit."""
         return mention
 
-    def add(self, value: Value, other: Value, sign: int) -> Value | None:
-        """Return the sum or the difference, where the kind has one."""
+    def add(self, value: Value, other: Value, times: int) -> Value | None:
+        """Add so many times the other, or with -1 take it off, where the kind has sums."""
         return None
 
     def parse(self, proposed: object) -> Value:
         if isinstance(proposed, str):
-            for mention in (*self.find(proposed), *self.guess(proposed, expected=True)):
+            for mention in self.find(proposed):
                 if mention.value is not None:
                     return mention.value
         raise ValueError(f"is not a {self.name.replace('_', ' ')}")

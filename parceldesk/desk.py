@@ -11,26 +11,31 @@ from dataclasses import dataclass
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from sqlalchemy.exc import SQLAlchemyError
 
+from graph.commands import Chat, GiveContact
 from graph.context import Context
-from graph.cues import has_cue
 from graph.graph import Graph, run_turn
-from graph.outcomes import stock_block
-from graph.state import Block, Reply, Turn
-from graph.wording import WORDINGS
+from graph.language import Language
+from graph.memory import Memory
+from graph.needs import ASSISTANT
+from graph.replies.reply import Block, Reply
+from graph.turn import Turn
 from knowledge.availability import UnavailableError
+from parceldesk.carrier import LOCALES
 from parceldesk.carrier.readers.tracking import TrackingNumbers
 from parceldesk.carrier.sources.store import Store
 from parceldesk.errors import StorageError
-from parceldesk.handoff import Webhook, ticket_after
+from parceldesk.handoff import NOTICE, Webhook, filing_of, new_ticket, updated
 from parceldesk.ingest.loader import Loader
 from parceldesk.messages import checked, without_cards
 from parceldesk.records import Records
 from parceldesk.records.database import erase_logs
+from parceldesk.records.filings import Filing
 from parceldesk.records.tickets import Ticket
 from parceldesk.records.turns import Outcome, TurnRecord
 from parceldesk.settings import Settings
 from parceldesk.staff.grouping import embed_gaps
 
+LOOKED_BACK = 100  # turns, for the parcels that a new ticket is about
 log = logging.getLogger(__name__)
 
 
@@ -45,6 +50,10 @@ class Desk:
     webhook: Webhook
     loader: Loader
 
+    def __post_init__(self) -> None:
+        self.language = Language.load("en", LOCALES)
+        self.numbers = TrackingNumbers(self.store.tariff, self.language)
+
     def take_turn(self, thread: str, message: str | Turn) -> Reply:
         """Answer a message. A caller that wants to watch or limit the turn passes one that it has prepared."""
         turn = Turn(message) if isinstance(message, str) else message
@@ -55,12 +64,13 @@ class Desk:
         with self._refusing_unstored(turn), self.records.locks.held(thread):
             context, open_ticket = self.context(), self.records.tickets.open_in(thread)
             with_staff = self._answer(turn, thread, trace, context, open_ticket)
-            ticket = ticket_after(turn, thread, open_ticket, with_staff=with_staff, has_webhook=self.webhook.is_set)
+            ticket = self._ticket(turn, thread, open_ticket, with_staff=with_staff)
             turn.reply.trace = trace
-            if ticket and (turn.wants_person or with_staff):
+            if ticket and (turn.decision.hands_off or with_staff):
                 turn.reply.handoff = ticket.id
-            _add_notices(turn, typed, context)
-            self._store(_record(turn, thread, started, with_staff=with_staff), ticket, turn.unanswered)
+            filing = filing_of(turn, ticket) if ticket else None
+            _add_notices(turn, typed, context, filing)
+            self._store(_record(turn, thread, started, with_staff=with_staff), ticket, turn.unanswered, filing)
         if ticket and not open_ticket:
             self.webhook.announce(ticket)
         if turn.unanswered:
@@ -68,7 +78,7 @@ class Desk:
         return turn.reply
 
     def masked(self, text: str) -> str:
-        return without_cards(text, TrackingNumbers(self.store.tariff).find(text))
+        return without_cards(text, self.numbers.find(text))
 
     def clear_memory(self, thread: str) -> None:
         with self.records.locks.held(thread):
@@ -85,29 +95,42 @@ class Desk:
         """Fill in the reply, unless a person has the conversation. Return whether one has."""
         if not (ticket and ticket.taken_over):
             self._run(turn, thread, trace, context)
-        elif has_cue("assistant", turn.message):
-            turn.reply = Reply(blocks=[stock_block("assistant_back", context)])
-        else:
-            return True
-        return False
+            return False
+        commands = context.local.interpret(turn.message, Memory(handed_off=True, asked=["contact"])).commands
+        if turn.message == context.language.plain("button.assistant") or Chat(act=ASSISTANT) in commands:
+            turn.reply = Reply(blocks=[Block(text=context.say("handoff.assistant_back"))])
+            return False
+        turn.decision.memory.contacts = [each.contact for each in commands if isinstance(each, GiveContact)]
+        return True
 
     def _run(self, turn: Turn, thread: str, trace: str, context: Context) -> None:
         try:
             run_turn(self.graph, context, thread, turn, trace=trace)
         except Exception:  # the customer gets an apology, and the trace gets the cause
             turn.faults.append(traceback.format_exc().strip())
-            turn.wants_person, turn.answers = False, []
-            turn.reply = Reply(
-                blocks=[stock_block("change_failed" if turn.has_changed else "tool_failed", context)], declined=True
-            )
+            apology = context.say("change.failed" if turn.has_changed else "tool_failed")
+            turn.reply = Reply(blocks=[Block(text=apology)], declined=True)
             if turn.has_changed:
                 self._drop_memory(thread)
         for fault in turn.faults:
             log.warning("%s. See: parceldesk trace %s", fault.rpartition("\n")[2], trace)
 
-    def _store(self, record: TurnRecord, ticket: Ticket | None, unanswered: str) -> None:
+    def _ticket(self, turn: Turn, thread: str, ticket: Ticket | None, *, with_staff: bool) -> Ticket | None:
+        messages = [turn.message]
+        if not ticket and turn.decision.hands_off:
+            ticket = new_ticket(thread, has_webhook=self.webhook.is_set)
+            messages = [
+                *(earlier.message for earlier in self.records.turns.conversation(thread, LOOKED_BACK)),
+                *messages,
+            ]
+        if not ticket:
+            return None
+        named = (mention for message in messages for mention in self.numbers.find(message))
+        return updated(ticket, turn, [str(mention.value) for mention in named if mention.value], with_staff=with_staff)
+
+    def _store(self, record: TurnRecord, ticket: Ticket | None, unanswered: str, filing: Filing | None) -> None:
         try:
-            self.records.add(record, ticket, unanswered)
+            self.records.add(record, ticket, unanswered, filing)
         except SQLAlchemyError:
             self._drop_memory(record.thread)
             raise
@@ -124,15 +147,23 @@ class Desk:
             yield
         except (SQLAlchemyError, OSError, UnavailableError) as error:
             log.error("A turn could not be stored: %s", getattr(error, "orig", error))
-            wording = WORDINGS["change_failed" if turn.has_changed else "not_stored"]
-            raise StorageError(wording.format(contact=self.store.tariff().company.contact)) from error
+            wording = "change.failed" if turn.has_changed else "not_stored"
+            raise StorageError(self.language.plain(wording, contact=self.store.tariff().company.contact)) from error
 
 
-def _add_notices(turn: Turn, typed: str, context: Context) -> None:
-    if turn.wants_person:
-        turn.reply.blocks.append(Block(text=WORDINGS["ticket"].format(ticket=turn.reply.handoff)))
+def _add_notices(turn: Turn, typed: str, context: Context, filing: Filing | None) -> None:
+    """What only the desk knows."""
+    reply = turn.reply
+    if turn.decision.hands_off:
+        reply.blocks.append(Block(text=context.say("handoff.reference", ticket=reply.handoff), card=NOTICE))
+    if filing:
+        reply.filed = {
+            "kind": filing.kind,
+            "reference": filing.ticket,
+            "tracking_number": filing.tracking_number or None,
+        }
     if turn.message != typed:
-        turn.reply.blocks.append(stock_block("card_hidden", context))
+        reply.blocks.append(Block(text=context.say("card_hidden"), card=NOTICE))
 
 
 def _record(turn: Turn, thread: str, started: float, *, with_staff: bool) -> TurnRecord:

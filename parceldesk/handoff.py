@@ -7,29 +7,43 @@ from threading import Thread
 
 import httpx
 
-from graph.cues import CONTACT
-from graph.state import Turn
+from graph.turn import Turn
+from parceldesk.records.filings import Filing
 from parceldesk.records.tickets import Ticket, Tickets
 
 UNDELIVERED, DELIVERED = "not delivered yet", "delivered"
 WEBHOOK_SECONDS = 10
+MAX_CONTACTS, MAX_PARCELS = 3, 50
+NOTICE = "notice"  # the card of a block that the desk adds to the graph's reply
 
 
-def ticket_after(
-    turn: Turn, thread: str, ticket: Ticket | None, *, with_staff: bool, has_webhook: bool
-) -> Ticket | None:
-    if turn.wants_person and not ticket:
-        number = f"T-{secrets.token_hex(5).upper()}"
-        ticket = Ticket(id=number, thread=thread, opened=time.time(), delivery=UNDELIVERED if has_webhook else "")
-    if not ticket:
-        return None
-    is_for_staff = turn.wants_person or with_staff
-    # Among other talk, a row of digits is as likely to be an order's number as a phone's.
-    ways = [way for way in CONTACT.findall(turn.message) if "@" in way or (turn.wants_person and not turn.results)]
-    contact = ", ".join(list(dict.fromkeys(filter(None, [*ticket.contact.split(", "), *ways])))[-3:])
+def new_ticket(thread: str, *, has_webhook: bool) -> Ticket:
+    number = f"T-{secrets.token_hex(5).upper()}"
+    return Ticket(id=number, thread=thread, opened=time.time(), delivery=UNDELIVERED if has_webhook else "")
+
+
+def updated(ticket: Ticket, turn: Turn, parcels: list[str], *, with_staff: bool) -> Ticket:
     return ticket.model_copy(
-        update={"contact": contact, "taken_over": with_staff, "waiting": ticket.waiting or is_for_staff}
+        update={
+            "contact": _merged(ticket.contact, turn.decision.memory.contacts, MAX_CONTACTS),
+            "parcels": _merged(ticket.parcels, parcels, MAX_PARCELS),
+            "taken_over": with_staff,
+            "waiting": ticket.waiting or turn.decision.hands_off or with_staff,
+        }
     )
+
+
+def filing_of(turn: Turn, ticket: Ticket) -> Filing | None:
+    if not (filed := turn.decision.filing):
+        return None
+    own = {"kind": filed.kind, "tracking_number": filed.subject, "words": filed.words}
+    return Filing.model_validate(
+        {"id": secrets.token_hex(8), "ticket": ticket.id, "thread": ticket.thread, "at": time.time(), **own}
+    )
+
+
+def _merged(listed: str, new: list[str], most: int) -> str:
+    return ", ".join(list(dict.fromkeys(filter(None, [*listed.split(", "), *new])))[-most:])
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from stdnum import luhn
 
 from graph.values import Mention
-from parceldesk.carrier.readers.tracking import NAMING
 from parceldesk.errors import MessageError
 
 MAX_MESSAGE = 2000
@@ -23,6 +22,8 @@ CARD_SHAPES = [
         rf"\d{{4}}{GAP}\d{{6}}{GAP}\d{{4,5}}",
     )
 ]
+# What may stand between a word such as "card" and the number that it names: no new sentence, and no parcel.
+NAMING = r"(?:(?![.?!] +[a-z]|track|parcel|package|shipment|where|say|said|show)\D){0,16}$"
 CARD_WORDS = re.compile(rf"(?i)\b(?:card|visa|master ?card|amex|maestro|debit|credit|cc)\b{NAMING}")
 CARD_DETAILS = re.compile(r"(?i)\W*(?:exp|cv[vc]|\d\d ?/ ?\d\d\b)")
 SECURITY_CODE = re.compile(r"(?i)\b(cv[vc]2?|security code)(\W{0,3}(?:is )?)\d{3,4}\b")
@@ -40,7 +41,9 @@ def checked(message: str) -> str:
         for c in message
         if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
     )
-    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", "".join(kept)).split("\n"))
+    lines = (
+        " ".join(line.split()) for line in unicodedata.normalize("NFC", "".join(kept)).replace("’", "'").split("\n")
+    )
     if not (text := "\n".join(filter(None, lines))):
         raise MessageError("Your message is empty. Please type a question.")
     return text

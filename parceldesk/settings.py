@@ -39,6 +39,7 @@ class Settings(BaseSettings):
     embed_model: str | None = None
     now: NaiveDatetime | None = None
     answer_style: Literal["quoted", "written"] | None = None
+    interpreter: Literal["local", "model"] = "local"
     hosts: str = ""
     embed_origins: str = Field("", pattern=r"^(?:[ ,]*https?://[A-Za-z0-9.-]+(?::[0-9]+)?/?)*[ ,]*$")
     staff_secret: SecretStr | None = Field(None, min_length=16)

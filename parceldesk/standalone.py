@@ -9,13 +9,17 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from graph.context import Context
 from graph.graph import Graph, build_graph, run_turn
-from graph.reading import build_reader
-from graph.state import Reply, Turn
+from graph.language import Language
+from graph.replies.reply import Reply
 from graph.tool import Tool
+from graph.turn import Turn
+from graph.understanding.domain import Domain
+from graph.understanding.local import LocalInterpreter
 from parceldesk.settings import read_settings
 from parceldesk.setup.chat_model import chat_model
 from parceldesk.setup.ollama.models import Models
 from parceldesk.setup.ollama.server import running_ollama
+from parceldesk.setup.tagger import load_tagger
 
 
 @dataclass
@@ -43,6 +47,7 @@ def open_assistant(name: str, abilities: str, *tools: Tool, through_openai: bool
         if through_openai and not settings.chat_url:
             endpoint = {"chat_url": f"{models.url}/v1", "chat_model": models.chat(settings.chat_model).model}
             settings = settings.model_copy(update=endpoint)
-        reader = build_reader(tools, [], models.embedder(settings.embed_model), settings.fitted_folder)
         named = {tool.name: tool for tool in tools}
-        yield Assistant(Context(name, "our staff", abilities, named, reader, chat_model(settings, models)))
+        local = LocalInterpreter(load_tagger(settings.cache), Domain(named, {}))
+        model = chat_model(settings, models)
+        yield Assistant(Context(name, "our staff", abilities, Language.load("en"), named, {}, local, model=model))

@@ -1,53 +1,68 @@
 """Check every proposed call, whoever proposed it."""
 
 from graph.context import Context
-from graph.dialogue import distinct
-from graph.filling import MAX_CALLS
+from graph.dialogue.slots import MAX_CALLS, distinct
 from graph.guard import Evidence, check
-from graph.state import Call, Json, Request, Turn
+from graph.memory import Request
+from graph.state import Call, Held, Json, Proposal, State, Update
 from graph.tool import Tool
+from graph.turn import Run
 from graph.wording import as_json
 
 
-def guard(turn: Turn, context: Context) -> Json:
-    proposals, turn.proposals = turn.proposals, []
-    evidence = Evidence(
-        [*turn.memory.said, turn.message], as_json([r.value for r in turn.results]) if turn.results else ""
-    )
-    verdicts, requests = [], []
-    for proposal in proposals:
-        record: Json = {"tool": proposal.tool, "proposed": proposal.arguments}
-        if not proposal.held and proposal.tool not in context.tools:
-            faults = ["there is no such tool"]
-        elif not proposal.held:
-            faults = ["the tool was not on offer"]
-        else:
-            verdict = check(context.tools[proposal.tool], proposal.arguments, proposal.held, evidence)
-            faults, request = verdict.faults, verdict.request
-            requests.append(request)
-            record |= {"given": request.model_dump()["given"], "missing": request.asked}
-        if faults:
-            turn.rejected.append({"tool": proposal.tool, "arguments": proposal.arguments, "reason": "; ".join(faults)})
-        verdicts.append(record | {"faults": faults})
-    done = [result.call.request for result in turn.results]
-    requests = distinct([*done, *requests])[len(distinct(done)) :]
-    if len(requests) > MAX_CALLS:
-        turn.remarks.append("too_many")
+def guard(state: State, run: Run) -> Update:
+    tools, held, notices = run.context.tools, state.held, list(state.notices)
+    results = as_json([result.value for result in state.results]) if state.results else ""
+    evidence = Evidence([*state.decision.memory.said, state.message], results)
+    checked = [_checked(proposal, evidence, run.context) for proposal in state.proposals]
+    rejected = [
+        {"tool": verdict["tool"], "arguments": verdict["proposed"], "reason": "; ".join(verdict["faults"])}
+        for _, verdict in checked
+        if verdict["faults"]
+    ]
+    done = distinct([result.call.request for result in state.results])
+    requests = distinct([*done, *(request for request, _ in checked if request)])[len(done) :]
+    notices += ["too_many"] * (len(requests) > MAX_CALLS)
+    is_confirmed = all(proposal.confirmed for proposal in state.proposals)
+    calls, incomplete, unconfirmed = [], [], []
     for request in requests[:MAX_CALLS]:
         if request.asked:
-            turn.incomplete.append(request)
-        elif not (context.tools[request.tool].read_only or all(proposal.confirmed for proposal in proposals)):
-            turn.unconfirmed.append(request)
-        elif turn.may_call(call := Call(request, _arguments(context.tools[request.tool], request))):
-            turn.calls.append(call)
+            incomplete.append(request)
+        elif not (tools[request.tool].read_only or is_confirmed):
+            unconfirmed.append(request)
+        elif run.turn.may_call(call := Call(request, _arguments(tools[request.tool], request))):
+            calls.append(call)
         else:
-            turn.remarks.append("over_limit")
-            turn.rejected.append({"tool": request.tool, "arguments": call.arguments, "reason": "too many lookups"})
-    return {"verdicts": verdicts, "awaiting_confirmation": [request.tool for request in turn.unconfirmed]}
+            notices.append("over_limit")
+            rejected.append({"tool": request.tool, "arguments": call.arguments, "reason": "too many lookups"})
+    verdicts = [verdict for _, verdict in checked]
+    return {
+        "proposals": (),
+        "calls": calls,
+        "notices": notices,
+        "held": Held([*held.incomplete, *incomplete], [*held.unconfirmed, *unconfirmed], [*held.rejected, *rejected]),
+        "detail": {"verdicts": verdicts, "awaiting_confirmation": [request.tool for request in unconfirmed]},
+    }
+
+
+def _checked(proposal: Proposal, evidence: Evidence, context: Context) -> tuple[Request | None, Json]:
+    """Return what is left of a proposal, and the account of it for the trace."""
+    account: Json = {"tool": proposal.tool, "proposed": proposal.arguments}
+    if not proposal.held:
+        fault = "the tool was not on offer" if proposal.tool in context.tools else "there is no such tool"
+        return None, account | {"faults": [fault]}
+    verdict = check(context.tools[proposal.tool], proposal.arguments, proposal.held, evidence)
+    request = verdict.request
+    return request, account | {
+        "given": request.model_dump()["given"],
+        "missing": request.asked,
+        "faults": verdict.faults,
+    }
 
 
 def _arguments(tool: Tool, request: Request) -> Json:
     return {
-        name: [given.value for given in values] if tool.parameters[name].many else values[0].value
-        for name, values in request.given.items()
+        name: [each.value for each in request.given[name]] if parameter.many else request.given[name][0].value
+        for name, parameter in tool.parameters.items()
+        if name in request.given
     }

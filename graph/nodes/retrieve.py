@@ -1,78 +1,64 @@
 """Search the documents, and decide whether they answer the question."""
 
-from dataclasses import replace
-
+from graph.commands import Command
 from graph.context import Context
-from graph.cues import has_cue
-from graph.state import Answer, Json, Question, Turn
+from graph.state import Answer, Json, Question, State, Update
+from graph.turn import Run
 from knowledge.availability import UnavailableError
 from knowledge.retrieval.quoting import Quotation, choose_quotes
 from knowledge.retrieval.search import Finding
-from knowledge.terms import content_words
 
 ANSWER_WORDS = 100
 ASIDE_WORDS = 65
-REMARK_WORDS = 20
+EVEN, OVERRULING = 0.5, 0.8  # how surely the documents must answer a question, and a doubtful one
 
 
-def retrieve(turn: Turn, context: Context) -> Json:
-    questions, turn.questions = turn.questions, []
-    searches = []
-    for asked in questions:
-        question = asked if _follows_up(asked) else replace(asked, after="")
-        among = question.aside.among if question.aside else None
+def retrieve(state: State, run: Run) -> Update:
+    answers, commands, searches, faults, notices = list(state.answers), list[Command](), [], [], list(state.notices)
+    for question in state.questions:
         try:
-            search = context.search
-            finding = (
-                search.find(question.text, question.vector, after=question.after, among=among) if search else Finding()
-            )
+            finding = _find(question, run.context)
         except UnavailableError as error:
-            turn.faults.append(str(error))
-            turn.remarks += [] if question.aside else ["unavailable"]
+            faults.append(str(error))
+            notices += [] if question.aside else ["unavailable"]
             continue
-        quotes = _quotes(question, finding, turn)
-        if question.doubt and not quotes:
-            turn.doubts.append(question.doubt)
-        elif question.otherwise and not quotes:
-            turn.propose(list(question.otherwise))
+        quotes = _quotes(question, finding)
+        if question.otherwise and not quotes:
+            commands += question.otherwise
         elif quotes or not question.aside:
-            turn.answers.append(Answer(question, quotes))
-        searches.append(
-            {
-                "question": question.text,
-                "after": question.after,
-                "confidence": round(finding.confidence, 3),
-                "signals": {name: round(value, 3) for name, value in finding.signals.items()},
-                "answered": bool(quotes),
-                "passages": [
-                    {
-                        "file": h.passage.file,
-                        "section": h.passage.section,
-                        "text": h.passage.text,
-                        "score": round(h.score, 2),
-                    }
-                    for h in finding.hits
-                ],
-            }
-        )
-    return {"searches": searches}
+            answers.append(Answer(question, quotes))
+        searches.append(_account(question, finding, answered=bool(quotes)))
+    detail = {"searches": searches, "faults": faults}
+    return {"questions": (), "answers": answers, "commands": commands, "notices": notices, "detail": detail}
 
 
-def _quotes(question: Question, finding: Finding, turn: Turn) -> list[Quotation]:
+def _find(question: Question, context: Context) -> Finding:
+    if context.search:
+        among = question.aside.among if question.aside else None
+        return context.search.find(question.text, after=question.after, among=among)
+    if context.model:  # an application with no documents
+        return Finding()
+    raise UnavailableError("the models are not there yet")
+
+
+def _quotes(question: Question, finding: Finding) -> list[Quotation]:
     aside = question.aside
     if aside and aside.accepts:
         return choose_quotes([hit for hit in finding.hits[:1] if aside.accepts(hit)], ASIDE_WORDS)
-    if finding.confidence < question.bar:
+    if finding.confidence < (OVERRULING if question.is_doubtful else EVEN):
         return []
-    return choose_quotes(finding.hits, ASIDE_WORDS if aside else ANSWER_WORDS - REMARK_WORDS * bool(turn.remarks))
+    return choose_quotes(finding.hits, ASIDE_WORDS if aside else ANSWER_WORDS)
 
 
-def _follows_up(question: Question) -> bool:
-    words = len(question.text.split())
-    if not content_words(question.text):
-        return True
-    return (
-        words <= 3
-        or (has_cue("ellipsis", question.text) and words <= 12)
-        or (has_cue("pronoun", question.text) and words <= 9)
-    )
+def _account(question: Question, finding: Finding, *, answered: bool) -> Json:
+    return {
+        "question": question.text,
+        "after": question.after,
+        "confidence": round(finding.confidence, 3),
+        "signals": {name: round(value, 3) for name, value in finding.signals.items()},
+        "answered": answered,
+        "passages": [
+            {"file": h.passage.file, "section": h.passage.section, "text": h.passage.text, "score": round(h.score, 2)}
+            for h in finding.hits
+        ],
+    }

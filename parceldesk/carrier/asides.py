@@ -1,11 +1,11 @@
-"""What a good agent adds unasked: the next step after bad news, and a warning about the contents."""
+"""What a good agent adds unasked: a warning about the contents."""
 
 import re
 
 from graph.tool import Aside
 from knowledge.passages import Hit, Passage
 from knowledge.terms import content_words, stem, terms
-from parceldesk.carrier.domain.results import Quote, Tracking
+from parceldesk.carrier.domain.results import Quote
 
 GOODS = re.compile(
     r"(?i)(?:\b(?:sen[dt]|ship|post|mail)\w*(?: (?:me|her|him|them|us|my \w+(?= (?:a|an|some)\b)))?|\bof|\bcontain\w*"
@@ -24,23 +24,10 @@ RESTRICTS = re.compile(
     r"(?:accept|allow|carr|permit|sen[dt]|ship|take)|\b(?:accepted|allowed|travel\w*) only|conditions? appl"
     r"|with conditions"
 )
-TROUBLE = re.compile(
-    r"(?i)\bbut\b.*(?:\bno|n['’]?t\b|\bnever)|\bnever\b|missing|damage|broke|smash|crush|crack|stolen|wrong"
-)
 ALLOWS = re.compile(r"(?i): (?:allowed|permitted|accepted|yes)(?:;|$)")
 
 
-def next_step(tracking: Tracking, said: str) -> Aside | None:
-    parcel = tracking.shipment
-    if parcel and parcel.stage == "finished" and TROUBLE.search(said):
-        return Aside(f"{parcel.status}. {said}", "I'm sorry about that. Here is what our documents say")
-    if not parcel or parcel.stage not in ("problem", "waiting"):
-        return None
-    news = f"{parcel.status}. {parcel.events[-1].event}" if parcel.events else parcel.status
-    return Aside(f"{news}. What happens now, and what do I have to do?", "What happens next")
-
-
-def restriction(quote: Quote, said: str) -> Aside | None:
+def restriction(quote: Quote, said: str, lead: str) -> Aside | None:
     if quote.total is None:
         return None
     known = NOT_GOODS | set(terms(" ".join([quote.journey.origin, quote.journey.destination, *quote.journey.services])))
@@ -48,7 +35,7 @@ def restriction(quote: Quote, said: str) -> Aside | None:
     goods = [word for phrase in phrases for word in phrase if word.isalpha() and stem(word) not in known]
     if not goods:
         return None
-    return Aside(" ".join(dict.fromkeys(goods)), "Before you send it, please check", _is_about_restrictions, _forbids)
+    return Aside(" ".join(dict.fromkeys(goods)), lead, _is_about_restrictions, _forbids)
 
 
 def _is_about_restrictions(passage: Passage) -> bool:

@@ -1,4 +1,4 @@
-"""The five shipping lookups. Each queries the store when it is called."""
+"""The shipping lookups. Each queries the store when it is called."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,25 +8,41 @@ from fractions import Fraction
 
 from babel.numbers import get_currency_precision
 
+from graph.language import Language
 from parceldesk.carrier.domain.calendar import schedule
 from parceldesk.carrier.domain.company import Api, Company
 from parceldesk.carrier.domain.pricing import Price, billable_weight, is_too_heavy, price
-from parceldesk.carrier.domain.results import Estimate, Journey, Line, Offer, Quote, Routes, Tracking
+from parceldesk.carrier.domain.results import Delivery, Estimate, Journey, Line, Offer, Quote, Routes, Tracking
 from parceldesk.carrier.domain.shipments import Shipment
 from parceldesk.carrier.domain.tariff import Route, Tariff
 from parceldesk.carrier.domain.units import CENTIMETRES, LENGTH_UNIT, Size, Weight, spell
-from parceldesk.carrier.privacy import Redactor
-from parceldesk.carrier.replies import money
+from parceldesk.carrier.scans import Scans
 from parceldesk.carrier.sources import api, database
 from parceldesk.carrier.sources.store import Store
+from parceldesk.records.tries import Tries
 
 
-def track(store: Store, redactor: Redactor, number: str) -> Tracking:
+def track(store: Store, scans: Scans, number: str) -> Tracking:
     tariff = store.tariff()
-    found = _shipment(store, tariff, number)
-    shipment = found and redactor.redacted(found, tariff)
-    overdue = shipment is not None and shipment.is_overdue(store.now().date())
-    return Tracking(number, shipment, overdue, tariff.company.weight_unit)
+    unit = tariff.company.weight_unit
+    if not (found := _shipment(store, tariff, number)):
+        return Tracking(number, None, False, unit)
+    is_overdue = found.is_overdue(store.now().date())
+    return Tracking(number, scans.public(found, tariff), is_overdue, unit, bool(found.destination_postcode))
+
+
+def delivery(store: Store, scans: Scans, tries: Tries, number: str, postcode: str) -> Delivery:
+    found = _shipment(store, store.tariff(), number)
+    if not found or found.stage != "finished":
+        return Delivery("undelivered")
+    if not found.destination_postcode:
+        return Delivery("impossible")
+    if not tries.take(number):
+        return Delivery("locked")
+    if not found.has_postcode(postcode):
+        return Delivery("wrong")
+    tries.give_back(number)
+    return Delivery("proved", *scans.delivery(found))
 
 
 def _shipment(store: Store, tariff: Tariff, number: str) -> Shipment | None:
@@ -38,7 +54,13 @@ def _shipment(store: Store, tariff: Tariff, number: str) -> Shipment | None:
 
 
 def quote(
-    store: Store, origin: str, destination: str, weight: Weight, size: Size | None, services: Sequence[str]
+    store: Store,
+    language: Language,
+    origin: str,
+    destination: str,
+    weight: Weight,
+    size: Size | None,
+    services: Sequence[str],
 ) -> Quote:
     tariff = store.tariff()
     company, journey = tariff.company, _journey(tariff, origin, destination, services)
@@ -62,19 +84,22 @@ def quote(
     )
     return replace(
         asked,
-        lines=[Line(_carriage(cost, route, billable, company), cost.carriage), *(Line(*a) for a in cost.additions)],
+        lines=[
+            Line(_carriage(cost, route, billable, company, language), cost.carriage),
+            *(Line(*a) for a in cost.additions),
+        ],
         total=cost.total,
         extras=[Line(extra, other.total - cost.total) for extra, other in dearer.items() if other],
     )
 
 
-def _carriage(cost: Price, route: Route, billable: Fraction, company: Company) -> str:
+def _carriage(cost: Price, route: Route, billable: Fraction, company: Company, language: Language) -> str:
     if cost.is_minimum:
-        return "Shipping, minimum charge"
+        return language.plain("price.minimum")
     if cost.step:
-        return f"Shipping, zone {route.zone_name}, up to {cost.step.not_over}"
-    rate, unit = money(route.rate or Decimal(0), company.currency), company.weight_unit
-    return f"Shipping, {spell(billable, 3)} {unit} at {rate} per {unit}"
+        return language.plain("price.by_zone", zone=route.zone_name, weight=cost.step.not_over)
+    rate = language.money(route.rate or Decimal(0), company.currency)
+    return language.plain("price.by_rate", weight=spell(billable, 3), unit=company.weight_unit, rate=rate)
 
 
 def _live_quote(asked: Quote, source: Api, company: Company, weight: Weight, size: Size | None) -> Quote:

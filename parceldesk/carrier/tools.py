@@ -1,58 +1,54 @@
-"""The shipping tools: each lookup with its argument types, example requests and reply template."""
+"""The shipping tools: each lookup, with its argument types and how its result is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
-from pathlib import Path
+from functools import partial
 from typing import Annotated
 
+from graph.language import Language
 from graph.tool import Argument, Tool, tool
+from graph.values import Reader
 from parceldesk.carrier import asides, lookups
-from parceldesk.carrier.domain.results import Estimate, Offer, Quote, Routes, Tracking
+from parceldesk.carrier.domain.results import Delivery, Estimate, Offer, Quote, Routes, Tracking
 from parceldesk.carrier.domain.units import Size, Weight
-from parceldesk.carrier.privacy import Redactor
-from parceldesk.carrier.readers.days import Days
-from parceldesk.carrier.readers.extras import Extras
-from parceldesk.carrier.readers.gazetteer import Gazetteer
-from parceldesk.carrier.readers.measures import Sizes, Weights
-from parceldesk.carrier.readers.places import Places
-from parceldesk.carrier.readers.services import Services
-from parceldesk.carrier.readers.tracking import TrackingNumbers
-from parceldesk.carrier.replies import template
+from parceldesk.carrier.replies.cases import Cases
+from parceldesk.carrier.replies.journeys import Journeys
+from parceldesk.carrier.scans import Scans
 from parceldesk.carrier.sources.store import Store
-
-EXAMPLES = Path(__file__).with_name("examples")
-PHRASINGS = Path(__file__).with_name("phrasings.tsv")
-ABILITIES = "track a parcel, work out a price or an arrival date, check a route and answer questions about our policies"
+from parceldesk.records.tries import Tries
 
 
-def tracking_tool(store: Store, gazetteer: Gazetteer) -> Tool:
-    """Apart from the others, as it needs no model."""
-    number, redactor = Argument(TrackingNumbers(store.tariff), "the tracking number", key=True), Redactor(gazetteer)
+def parcel_tools(
+    store: Store, readers: Mapping[str, Reader], language: Language, scans: Scans, tries: Tries
+) -> list[Tool]:
+    cases = Cases(language, store.tariff)
+    number = _argument("tracking_number", readers["tracking_number"], language, key=True)
+    postcode = _argument("destination_postcode", readers["destination_postcode"], language)
 
-    @tool(
-        read_only=True,
-        works_alone=True,
-        purpose="track your parcel",
-        render=template("track_package"),
-        aside=asides.next_step,
-    )
+    @tool(read_only=True, purpose=language.plain("purpose.track"), present=cases.tracking)
     def track_package(tracking_number: Annotated[str, number]) -> Tracking:
         """Find where a parcel that was already sent is now, and when it is due."""
-        return lookups.track(store, redactor, tracking_number)
+        return lookups.track(store, scans, tracking_number)
 
-    return track_package
+    @tool(read_only=True, purpose=language.plain("purpose.proof"), present=cases.delivery)
+    def delivery_details(
+        tracking_number: Annotated[str, number], destination_postcode: Annotated[str, postcode]
+    ) -> Delivery:
+        """Find where a delivered parcel was left, and who took it."""
+        return lookups.delivery(store, scans, tries, tracking_number, destination_postcode)
+
+    return [track_package, delivery_details]
 
 
-def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> list[Tool]:
-    places = Places(store.tariff, gazetteer)
-    start = Argument(places, "the country or city it's sent from", "from {}", key=True)
-    end = Argument(places, "the country or city it's going to", "to {}", key=True)
-    heft = Argument(Weights(store.tariff), "its weight")
-    sides = Argument(Sizes(store.tariff))
-    day = Argument(Days(lambda: store.now().date()), echo="handed in on {}")
-    extras = Argument(Services(store.tariff, gazetteer.words, described), echo="with {}")
+def journey_tools(store: Store, readers: Mapping[str, Reader], language: Language) -> list[Tool]:
+    journeys, restriction = Journeys(language), partial(asides.restriction, lead=language.say("price.restricted"))
+    start = _argument("origin", readers["place"], language, key=True)
+    end = _argument("destination", readers["place"], language, key=True)
+    heft, sides, day, extras = (
+        _argument(kind, readers[kind], language) for kind in ("weight", "size", "day", "service")
+    )
 
-    @tool(read_only=True, purpose="work out the price", render=template("quote_shipping"), aside=asides.restriction)
+    @tool(read_only=True, purpose=language.plain("purpose.price"), present=journeys.quote, aside=restriction)
     def quote_shipping(
         origin: Annotated[str, start],
         destination: Annotated[str, end],
@@ -61,11 +57,10 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
         services: Annotated[Sequence[str], extras] = (),
     ) -> Quote:
         """Work out the price of sending a parcel."""
-        return lookups.quote(
-            store, origin, destination, Weight.parse(weight), Size.parse(size) if size else None, services
-        )
+        measures = Weight.parse(weight), Size.parse(size) if size else None
+        return lookups.quote(store, language, origin, destination, *measures, services)
 
-    @tool(read_only=True, purpose="work out the arrival date", render=template("estimate_delivery"))
+    @tool(read_only=True, purpose=language.plain("purpose.arrival"), present=journeys.estimate)
     def estimate_delivery(
         origin: Annotated[str, start],
         destination: Annotated[str, end],
@@ -77,7 +72,12 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
             store, origin, destination, date.fromisoformat(send_date) if send_date else None, services
         )
 
-    @tool(read_only=True, purpose="check our routes", render=template("get_route"), one_of=("origin", "destination"))
+    @tool(
+        read_only=True,
+        purpose=language.plain("purpose.route"),
+        present=journeys.routes,
+        one_of=("origin", "destination"),
+    )
     def get_route(
         origin: Annotated[str | None, start] = None,
         destination: Annotated[str | None, end] = None,
@@ -86,9 +86,13 @@ def shipping_tools(store: Store, gazetteer: Gazetteer, described: Extras) -> lis
         """Check whether we ship between two countries, or list the routes from or to one."""
         return lookups.routes(store, origin, destination, services)
 
-    @tool(read_only=True, purpose="list our services", render=template("list_services"))
+    @tool(read_only=True, present=journeys.services)
     def list_services() -> Offer:
         """List the optional extra services that we offer."""
         return lookups.offer(store)
 
     return [quote_shipping, estimate_delivery, get_route, list_services]
+
+
+def _argument(slot: str, reader: Reader, language: Language, *, key: bool = False) -> Argument:
+    return Argument(reader, language.plain(f"slot.{slot}"), language.catalogue.get(f"echo.{slot}", "{}"), key=key)

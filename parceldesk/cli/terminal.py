@@ -8,8 +8,10 @@ from contextlib import redirect_stdout
 from pydantic import BaseModel, Field, ValidationError
 from rich.console import Console
 from rich.markdown import Markdown
+from rich.text import Text
 
-from graph.state import Block, Json, Reply
+from graph.replies.reply import Block, Reply
+from graph.state import Json
 from parceldesk.causes import faults_of
 from parceldesk.desk import Desk
 from parceldesk.errors import MessageError
@@ -35,6 +37,8 @@ def chat_with_person(desk: Desk) -> None:
             console.print(str(error), markup=False)
         else:
             console.print(Markdown(reply.text))
+            if reply.choices:
+                console.print(Text("  ".join(f'"{choice["label"]}"' for choice in reply.choices), "cyan"))
             console.print(f"trace {reply.trace}", style="dim", highlight=False)
 
 

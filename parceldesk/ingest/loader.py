@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 from filelock import FileLock
 
 from knowledge.embedder import Embedder, Progress
 from knowledge.indexing.ingest import Report, ingest, is_built
+from parceldesk.carrier.domain.tariff import Situation, Stage
 from parceldesk.carrier.files.company import read_company
-from parceldesk.carrier.sources.store import is_loaded, load_store
+from parceldesk.carrier.sources.store import Loaded, Propose, is_loaded, load_store
 from parceldesk.console import notify, progress
 from parceldesk.errors import OperatorError, SourceError
 from parceldesk.settings import Settings
@@ -31,13 +33,22 @@ class IngestResult:
 @contextmanager
 def open_loader(settings: Settings) -> Iterator["Loader"]:
     prepare_folders(settings)
+    propose = partial(_proposed, settings)
     if not (settings.database and settings.chroma):
-        yield Loader(settings)
+        yield Loader(settings, propose=propose)
         return
     from parceldesk.ingest.sharing import Sharing  # noqa: PLC0415 - slow to import
 
     with closing(Sharing(settings)) as sharing:
-        yield Loader(settings, sharing.ingesting, sharing.catch_up)
+        yield Loader(settings, sharing.ingesting, sharing.catch_up, propose)
+
+
+def _proposed(settings: Settings, stages: dict[str, Stage]) -> dict[str, Situation]:
+    # Slow to import, and needed only for statuses that have no situation.
+    from parceldesk.carrier.scans import propose_situations  # noqa: PLC0415
+    from parceldesk.setup.tagger import load_tagger  # noqa: PLC0415
+
+    return propose_situations(load_tagger(settings.cache), stages)
 
 
 @dataclass(frozen=True)
@@ -45,12 +56,14 @@ class Loader:
     settings: Settings
     ingesting: Callable[[], AbstractContextManager[None]] = nullcontext
     catch_up: Callable[[], None] = lambda: None  # with another machine's ingest
+    propose: Propose | None = None  # a situation for each status that has none
 
     def ensure_tables(self) -> None:
         self.catch_up()
         if not is_loaded(self.settings.store_path):
             with self.ingesting():
-                notify(self._tables())
+                if not is_loaded(self.settings.store_path):  # another machine may have loaded them meanwhile
+                    notify("\n".join(self._tables()))
 
     def ensure_documents(self, embedder: Embedder) -> None:
         if not is_built(self.settings.index, embedder):
@@ -69,10 +82,10 @@ class Loader:
             try:
                 try_queries(source)
             except OperatorError as error:  # an editor needn't hold the database's secret
-                return IngestResult([loaded, f"The tracking queries were not tried: {error}"], refused=False)
+                return IngestResult([*loaded, f"The tracking queries were not tried: {error}"], refused=False)
             except SourceError as error:
-                return IngestResult([loaded, f"Tracking won't work, as {error}"], refused=True)
-        return IngestResult([loaded], refused=False)
+                return IngestResult([*loaded, f"Tracking won't work, as {error}"], refused=True)
+        return IngestResult(loaded, refused=False)
 
     def ingest_documents(
         self, embedder: Embedder, *, allow_empty: bool = False, watch: Watch = progress
@@ -82,11 +95,24 @@ class Loader:
             report = ingest(folder, index, embedder, allow_empty=allow_empty, reading=read, embedding=embed)
         return IngestResult(_described(report), bool(report.refused))
 
-    def _tables(self) -> str:
+    def _tables(self) -> list[str]:
         path = self.settings.store_path
         with FileLock(path.with_suffix(".lock")):
-            routes, shipments = load_store(self.settings.company_folder, path)
-        return f"Tables: {routes:,} routes, " + ("live tracking" if shipments is None else f"{shipments:,} shipments")
+            loaded = load_store(self.settings.company_folder, path, self.propose)
+        unused = [f"  unused   {file}: {', '.join(columns)}" for file, columns in loaded.unused_columns.items()]
+        if unused:
+            unused.append("  Parceldesk doesn't read those columns. If it should, check their spelling.")
+        parcels = "live tracking" if loaded.shipments is None else f"{loaded.shipments:,} shipments"
+        return [*unused, *_situations(loaded), f"Tables: {len(loaded.tariff.routes):,} routes, {parcels}"]
+
+
+def _situations(loaded: Loaded) -> list[str]:
+    tariff = loaded.tariff
+    lines = [f"  proposed {status}: {situation}" for status, situation in loaded.proposed.items()]
+    lines += [f"  empty    {status}: no situation" for status in tariff.stages if status not in tariff.situations]
+    if lines:
+        lines.append("  To set these yourself, add a situation column to statuses.csv, and fill it in.")
+    return lines
 
 
 def _described(report: Report) -> list[str]:

@@ -13,10 +13,14 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from graph.state import Given, Json, Question, Reply, Request, Turn
+from graph.commands import AskDocuments, SetSlot, Start
+from graph.replies.reply import Reply
+from graph.state import Json
 from graph.tool import Parameter, Tool, spoken
+from graph.turn import Turn
+from graph.understanding.tokens import candidates
 from graph.values import Text
-from graph.wording import WORDINGS
+from parceldesk.carrier.needs import NEEDS
 from parceldesk.desk import Desk
 from parceldesk.errors import MessageError
 from parceldesk.messages import checked
@@ -57,8 +61,8 @@ def mcp_server(desk: Desk, take_turn: Callable[[Asker, str, Turn], Awaitable[Rep
         except MessageError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         # There is no next turn in which to accept a person.
-        blocks = [block for block in reply.blocks if block.text != WORDINGS["offer_person"]]
-        public = reply.model_copy(update={"blocks": blocks}).public()
+        blocks = [block for block in reply.blocks if "offer" not in block.data]
+        public = reply.model_copy(update={"blocks": blocks, "choices": []}).public()
         return types.CallToolResult(
             content=[types.TextContent(text=public["text"])],
             structured_content=public | {"results": [b.data["result"] for b in blocks if "result" in b.data]},
@@ -99,7 +103,7 @@ def _turn(desk: Desk, tools: dict[str, Tool], name: str, arguments: Json) -> Tur
         if arguments.keys() != {"question"} or not isinstance(arguments["question"], str):
             raise MessageError(f"{SEARCH} takes one argument, question, which is text.")
         question = desk.masked(checked(arguments["question"]))
-        return Turn(question, questions=[Question(question)])
+        return Turn(question, [AskDocuments(question=question)])
     if not (tool := tools.get(name)):
         raise MessageError(
             f"There is no tool {name[:MAX_LENGTH]!r} at present. There are: {', '.join([*tools, SEARCH])}."
@@ -113,12 +117,11 @@ def _turn(desk: Desk, tools: dict[str, Tool], name: str, arguments: Json) -> Tur
         needs = (" or ".join(tool.one_of) if each in tool.one_of else each for each in missing)
         raise MessageError(f"{name} needs {', '.join(needs)}.")
     values = "; ".join(f"{spoken(key)} {', '.join(item.words for item in items)}" for key, items in given.items())
-    turn = Turn(f"{spoken(name)}: {values}")
-    turn.propose([Request(tool=name, given=given)])
-    return turn
+    need = next(need.name for need in NEEDS.values() if need.tools == (name,))
+    return Turn(f"{spoken(name)}: {values}", [Start(need=need, edits=[e for edits in given.values() for e in edits])])
 
 
-def _given(desk: Desk, parameter: Parameter, value: object) -> list[Given]:
+def _given(desk: Desk, parameter: Parameter, value: object) -> list[SetSlot]:
     """Stricter than reading a customer: each text must hold exactly one value."""
     items, reader, given = value if parameter.many else [value], parameter.reader, []
     fault = f"{parameter.name} can't be read. It must be {'a list of texts' if parameter.many else 'text'}"
@@ -129,10 +132,11 @@ def _given(desk: Desk, parameter: Parameter, value: object) -> list[Given]:
         if not (isinstance(item, str) and item.strip() and len(item) <= MAX_LENGTH) or re.match(r"\s*[-−]", item):
             raise refusal
         words = desk.masked(checked(item))
-        found = list(reader.find(words)) or ([] if parameter.many else list(reader.guess(words, expected=True)))
+        found = candidates(words, [reader])
+        found = [mention for mention in found if not mention.tentative] or found
         readable = {mention.value: mention for mention in found if mention.value is not None}
         if len(readable) != 1:
             raise refusal
         ((read, mention),) = readable.items()
-        given.append(Given(value=read, words=words, note=mention.note))
+        given.append(SetSlot(slot=parameter.name, value=read, words=words, note=mention.note))
     return given

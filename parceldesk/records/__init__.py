@@ -6,9 +6,11 @@ from sqlalchemy import exists, select
 
 from parceldesk.records import schema
 from parceldesk.records.database import open_database
+from parceldesk.records.filings import Filing, Filings
 from parceldesk.records.gaps import Gaps
 from parceldesk.records.locks import Locks
 from parceldesk.records.tickets import IS_OPEN, Ticket, Tickets
+from parceldesk.records.tries import Tries
 from parceldesk.records.turns import TurnRecord, Turns
 from parceldesk.records.visitors import Visitors
 from parceldesk.settings import Settings
@@ -21,13 +23,16 @@ class Records:
         self.engine = engine = open_database(settings)
         self.turns, self.tickets, self.gaps = Turns(engine), Tickets(engine), Gaps(engine)
         self.visitors, self.locks = Visitors(engine), Locks(engine)
+        self.filings, self.tries = Filings(engine), Tries(engine)
 
     def close(self) -> None:
         self.locks.close()
         self.engine.dispose()
 
-    def add(self, turn: TurnRecord, ticket: Ticket | None = None, unanswered: str = "") -> None:
-        """Store a turn, with the ticket that it opened or changed and any question that it left open."""
+    def add(
+        self, turn: TurnRecord, ticket: Ticket | None = None, unanswered: str = "", filing: Filing | None = None
+    ) -> None:
+        """Store a turn, with the ticket that it opened or changed, and anything that it left open or filed."""
         with self.engine.begin() as database:
             database.execute(schema.turns.insert(), dict(turn))
             if ticket:
@@ -36,6 +41,8 @@ class Records:
                     database.execute(schema.tickets.insert(), dict(ticket))
             if unanswered:
                 database.execute(schema.gaps.insert(), _gap(turn, unanswered, "declined"))
+            if filing:
+                database.execute(schema.filings.insert(), dict(filing))
 
     def rate(self, thread: str, trace: str, feedback: int) -> bool:
         """Note thumbs up (1), down (-1) or neither. Return whether the conversation has such a reply."""
@@ -52,7 +59,7 @@ class Records:
 
     def forget(self, thread: str) -> None:
         with self.engine.begin() as database:
-            for table in (schema.turns, schema.tickets, schema.gaps):
+            for table in (schema.turns, schema.tickets, schema.gaps, schema.filings):
                 database.execute(table.delete().where(table.c.thread == thread))
 
     def expire(self, before: float, limit: int, first: Callable[[str], None]) -> bool:
@@ -60,8 +67,10 @@ class Records:
 
         `first` gets each of their conversations, as nothing may lead to one afterwards.
         """
-        turns, tickets, visitors = schema.turns, schema.tickets, schema.visitors
-        is_old = (turns.c.at < before) & turns.c.thread.not_in(select(tickets.c.thread).where(IS_OPEN))
+        self.tries.expire()
+        turns, tickets, visitors, filings = schema.turns, schema.tickets, schema.visitors, schema.filings
+        kept = select(tickets.c.thread).where(IS_OPEN)
+        is_old = (turns.c.at < before) & turns.c.thread.not_in(kept)
         with self.engine.connect() as database:
             old = database.execute(select(turns.c.id, turns.c.thread).where(is_old).limit(limit)).all()
         for thread in {row.thread for row in old}:
@@ -69,6 +78,7 @@ class Records:
         with self.engine.begin() as database:
             database.execute(turns.delete().where(turns.c.id.in_([row.id for row in old])))
             database.execute(schema.gaps.delete().where(schema.gaps.c.turn.in_([row.id for row in old])))
+            database.execute(filings.delete().where(filings.c.at < before, filings.c.thread.not_in(kept)))
             if not old:
                 for table, ended in ((tickets, tickets.c.closed), (visitors, visitors.c.at)):
                     database.execute(

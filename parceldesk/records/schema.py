@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
 
-VERSION = 2
+VERSION = 3
 metadata = MetaData()
 
 turns = Table(
@@ -33,6 +33,25 @@ tickets = Table(
     Column("taken_over", Boolean),
     Column("waiting", Boolean),
     Column("delivery", Text),
+    Column("parcels", Text),
+)
+filings = Table(
+    "filings",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("ticket", Text),
+    Column("thread", Text),
+    Column("at", Double),
+    Column("kind", Text),
+    Column("tracking_number", Text),
+    Column("words", Text),
+)
+tries = Table(
+    "tries",
+    metadata,
+    Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("parcel", Text),
+    Column("at", Double),
 )
 gaps = Table(
     "gaps",

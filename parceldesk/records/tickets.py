@@ -17,6 +17,7 @@ class Ticket(BaseModel):
     taken_over: bool = False  # a person has replied, so the assistant is quiet
     waiting: bool = True  # for staff: the customer spoke last
     delivery: str = ""  # of the webhook
+    parcels: str = ""  # the tracking numbers that the customer named, with commas between
 
 
 IS_OPEN = tickets.c.closed.is_(None)

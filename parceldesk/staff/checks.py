@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from graph.context import Context, Style
 from graph.graph import rehearse
-from graph.state import Reply
+from graph.replies.reply import Reply
 from knowledge.files import replacing
 from parceldesk.carrier.files.tables import Table, key
 from parceldesk.console import progress

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from parceldesk.records.filings import Filing
+from parceldesk.records.tickets import Ticket
 from parceldesk.records.turns import Json, TurnRecord
 
 
@@ -76,3 +78,13 @@ def _notes(detail: Json) -> Iterator[list[str]]:
 def _brief(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) < 600 else f"{text[:600]} ... (the JSON has it all)"
+
+
+def parcels(ticket: Ticket) -> str:
+    numbers = [number.strip() for number in ticket.parcels.split(",") if number.strip()]
+    return f"{'Parcel' if len(numbers) == 1 else 'Parcels'}: {', '.join(numbers)}" if numbers else ""
+
+
+def filed(filing: Filing) -> str:
+    """A filing's kind, and its parcel if it has one."""
+    return " · ".join(filter(None, (filing.kind.capitalize(), filing.tracking_number)))

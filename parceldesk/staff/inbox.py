@@ -3,15 +3,16 @@
 import secrets
 import time
 
-from graph.state import Block, Json, Reply
-from graph.wording import WORDINGS, escape
+from graph.replies.reply import Block, Reply
+from graph.state import Json
+from graph.wording import escape
 from parceldesk.desk import Desk
 from parceldesk.errors import MessageError
 from parceldesk.messages import checked
 from parceldesk.records.tickets import Ticket
 from parceldesk.records.turns import TurnRecord
 
-IN_QUESTION = ("track_package", "quote_shipping")
+IN_QUESTION = ("parcel", "price", "track_package", "quote_shipping")  # the last two are in formats 1 and 2
 
 
 def reply_to(desk: Desk, ticket: Ticket, text: str) -> None:
@@ -21,7 +22,7 @@ def reply_to(desk: Desk, ticket: Ticket, text: str) -> None:
 
 
 def close(desk: Desk, ticket: Ticket) -> None:
-    notice = Block(text=WORDINGS["ticket_closed"].format(ticket=ticket.id))
+    notice = Block(text=desk.language.say("handoff.closed", ticket=ticket.id))
     _tell(desk, ticket, notice, taken_over=False, closed=time.time())
 
 

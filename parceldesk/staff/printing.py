@@ -7,7 +7,7 @@ from rich.tree import Tree
 
 from parceldesk.records import Records
 from parceldesk.records.turns import TurnRecord
-from parceldesk.staff.describing import clock, flags, stages
+from parceldesk.staff.describing import clock, filed, flags, parcels, stages
 from parceldesk.staff.grouping import Group
 
 BAR = 30
@@ -48,6 +48,10 @@ def print_gaps(groups: list[Group]) -> None:
 def print_tickets(records: Records) -> None:
     for ticket in (tickets := records.tickets.listed()):
         tree = Tree(Text.assemble((ticket.id, "bold"), f"  {clock(ticket.opened)}  {ticket.contact}"))
+        if named := parcels(ticket):
+            tree.add(Text(named))
+        for filing in records.filings.of(ticket.id):
+            tree.add(_said(filed(filing), filing.words))
         for turn in records.turns.conversation(ticket.thread):
             speaker = "staff" if turn.outcome == "staff" else "assistant"
             for said in (("customer", turn.message), (speaker, turn.reply["text"])):

@@ -9,8 +9,8 @@ from graph.context import Context
 from graph.graph import rehearse
 from graph.nodes.understand import PREPARED
 from graph.state import Json
-from graph.wording import WORDINGS
 from parceldesk.errors import OperatorError
+from parceldesk.handoff import NOTICE
 from parceldesk.records.turns import TurnRecord
 
 
@@ -33,11 +33,11 @@ def replay(stored: TurnRecord, context: Context) -> Replay:
 
 
 def _lines(reply: Json, steps: list[Json]) -> list[str]:
-    # The desk adds these after the graph has answered, so a replay never has them.
-    added = WORDINGS["card_hidden"], WORDINGS["ticket"].format(ticket=reply["handoff"])
+    # The desk adds its notices after the graph has answered, so a replay never has them.
+    text = "\n".join(block["text"] for block in reply["blocks"] if block["card"] != NOTICE)
     return [
         f"path: {' > '.join(step['node'] for step in steps)}",
         *(f"call: {call['tool']} {json.dumps(call['arguments'], ensure_ascii=False)}" for call in reply["calls"]),
         *(f"source: {source['file']}, {source['section']}" for source in reply["sources"]),
-        *(line.strip() for line in reply["text"].splitlines() if line.strip() and line not in added),
+        *(line.strip() for line in text.splitlines() if line.strip()),
     ]

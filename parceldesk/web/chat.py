@@ -4,7 +4,7 @@ from concurrent.futures import wait
 
 import streamlit as st
 
-from graph.state import Turn
+from graph.turn import Turn
 from parceldesk.errors import MessageError
 from parceldesk.messages import MAX_MESSAGE
 from parceldesk.records.turns import TurnRecord
@@ -53,6 +53,8 @@ def show_chat(site: Site, *, is_staff: bool) -> None:
             _show_refusal(pending)
         if turns and records.tickets.open_in(thread):
             _follow_ticket(site, thread, turns[-1].id)
+        elif turns:
+            _show_choices(turns[-1])
     if not turns and not pending:
         _welcome(site)
 
@@ -99,6 +101,17 @@ def _show_turn(site: Site, turn: TurnRecord, *, latest: bool) -> None:
         st.feedback(key=f"rating-{turn.id}", default=given, on_change=_rate, args=[site, turn])
 
 
+def _show_choices(turn: TurnRecord) -> None:
+    if not (choices := turn.reply.get("choices")):  # a reply stored by an earlier version has no such field
+        return
+    with st.container(horizontal=True, key="choices"):
+        for place, choice in enumerate(choices):
+            # Not on_click, which would send a "Yes" from a tab that still shows an earlier question.
+            if st.button(label(choice["label"]), key=f"choice-{turn.id}-{place}"):
+                st.session_state["suggested"] = choice["label"]
+                st.rerun()
+
+
 def _rate(site: Site, turn: TurnRecord) -> None:
     site.desk.records.rate(turn.thread, turn.id, THUMBS[st.session_state[f"rating-{turn.id}"]])
 
@@ -126,16 +139,18 @@ def _show_refusal(pending: Pending) -> None:
 
 @st.fragment(run_every=POLL_SECONDS)
 def _follow_ticket(site: Site, thread: str, last_drawn: str) -> None:
-    """Draw what staff have written since the page ran."""
+    """Draw what staff have written since the page ran. The choices are drawn here so that it removes them."""
     recent = site.desk.records.turns.conversation(thread, TURNS_SHOWN)
     drawn = next((count for count, turn in enumerate(recent, 1) if turn.id == last_drawn), 0)
     for turn in recent[drawn:]:
         st.html(draw_turn(turn, latest=turn is recent[-1]))
+    if recent:
+        _show_choices(recent[-1])
     if (ticket := site.desk.records.tickets.open_in(thread)) and ticket.taken_over:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("A person has this conversation, so the assistant is quiet.", width="content")
-            if st.button("Back to the assistant"):
-                st.session_state["suggested"] = "Back to the assistant, please"
+            if st.button(back := site.desk.language.plain("button.assistant")):
+                st.session_state["suggested"] = back
                 st.rerun()
 
 

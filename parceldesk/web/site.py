@@ -5,7 +5,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from threading import BoundedSemaphore, Lock
 
-from graph.state import Reply, Turn
+from graph.replies.reply import Reply
+from graph.turn import Turn
 from parceldesk.desk import Desk
 from parceldesk.errors import RateError
 from parceldesk.records.visitors import first_thread

@@ -27,7 +27,7 @@ def test_a_conversation(serve):
     events = [[line.partition(": ")[2] for line in event.splitlines()] for event in stream.text.strip().split("\n\n")]
     *steps, reply = (json.loads(data) for _, data in events)
     assert stream.headers["content-type"].startswith("text/event-stream") and events[-1][0] == "reply"
-    assert [step["node"] for step in steps] == ["understand", "guard", "tools", "respond"]
+    assert [step["node"] for step in steps] == ["understand", "plan", "guard", "tools", "respond"]
     assert reply.keys() == first.keys() and "$45.00" in reply["text"]
 
     other = api.say("how much for 9 lb?")
@@ -70,7 +70,7 @@ def test_each_client_has_its_own_allowance(serve):
     api = serve(PARCELDESK_MESSAGE_RATE="4/hour", PARCELDESK_TRACKING_RATE="2/hour")
     assert len(api.say("track TRK000000001 and TRK000000002")["calls"]) == 2
     refused = api.say("track TRK123456789")
-    assert not refused["calls"] and refused["declined"] and "more parcels than I may" in refused["text"]
+    assert not refused["calls"] and refused["declined"] and "more than I may" in refused["text"]
     assert api.say("price of 9 lb from Lyon to Milan")["calls"] and api.say("thanks")
     response = api.post("/api/chat", json={"message": "hello"}, headers={"X-Parceldesk-Client": "someone else"})
     assert response.status_code == 429 and 0 < int(response.headers["Retry-After"]) <= 3600

@@ -1,18 +1,23 @@
 """The real command line."""
 
+import io
 import json
 import socket
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from graph.replies.reply import Reply
+from parceldesk.cli.terminal import chat_with_person
 from parceldesk.errors import MessageError
 from parceldesk.messages import MAX_MESSAGE
 
 ROOT = Path(__file__).parents[2]
 FIELDS = {"text", "calls", "rejected", "asks", "sources", "declined", "handoff", "model_calls", "trace"}
+FIELDS |= {"needs", "language", "choices", "filed"}
 
 
 @pytest.mark.parametrize(
@@ -27,7 +32,7 @@ def test_a_bad_message_is_refused_and_the_request_survives(chat, message, cause)
 
 def test_a_failure_reaches_the_trace_and_not_the_customer(chat, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(chat.desk.context().reader, "read", lambda _: 1 / 0)
+        patch.setattr(chat.desk.context().local, "interpret", lambda *_: 1 / 0)
         reply = chat.desk.take_turn(chat.thread, "hello")
     assert reply.declined and "ZeroDivision" not in reply.text
     assert "ZeroDivision" in chat.desk.records.turns.get(reply.trace).error
@@ -42,7 +47,7 @@ def test_trace_prints_a_turn_node_by_node(open_chat, run):
     assert all(words in printed for words in ("understand", "origin 'France' from 'lyon'", "tools", "$45.00", "[/b]"))
     assert all(words in run("trace").stdout for words in (first.trace, "retrieve", "payment.md"))
     steps = json.loads(run("trace", first.trace, "--json").stdout)["steps"]
-    assert [step["node"] for step in steps] == ["understand", "guard", "tools", "respond"]
+    assert [step["node"] for step in steps] == ["understand", "plan", "guard", "tools", "respond"]
     assert "There is no trace 'nope'" in run("trace", "nope").stderr
 
 
@@ -96,6 +101,14 @@ def test_every_json_line_gets_one_line(run):
     assert first.keys() == FIELDS and first["asks"] == ["weight"] and "$45.00" in last["text"]
     assert len(refusals) == len(broken) and all(reply.keys() == FIELDS | {"error"} for reply in refusals)
     assert "message: Field required" in refusals[3]["error"]
+
+
+def test_the_terminal_prints_the_choices(capsys, monkeypatch):
+    choices = [{"id": "yes", "label": "Yes"}, {"id": "no", "label": "[no] thanks"}]
+    desk = SimpleNamespace(context=lambda: SimpleNamespace(name="Post"), take_turn=lambda *_: Reply(choices=choices))
+    monkeypatch.setattr(sys, "stdin", io.StringIO("hello\n"))
+    chat_with_person(desk)
+    assert '"Yes"  "[no] thanks"\n' in capsys.readouterr().out
 
 
 @pytest.mark.model

@@ -35,9 +35,9 @@ def assert_gets_by(api):
     unseen = uuid4().hex[:6].translate(str.maketrans("0123456789", "ghijklmnop"))  # or its embedding is remembered
     assert "In Transit" in api.say(f"where is TRK123456789 {unseen}")["text"]
     assert api.say(f"I need a human {unseen}")["handoff"]
-    for message in (QUOTE, "Can I pay with Visa"):
-        reply = api.say(f"{message} {unseen}")
-        assert reply["declined"] and "part of my system is down" in reply["text"]
+    assert "$45.00" in api.say(QUOTE)["text"]
+    reply = api.say(f"Can I pay with a Visa card from {unseen} bank?")
+    assert reply["declined"] and "part of my system is down" in reply["text"]
     assert api.say("yes please", reply["thread"])["handoff"]
     eventually(lambda: api.get("/api/health").json()["status"] == "degraded")
 
@@ -55,10 +55,9 @@ def test_ollama_away_from_the_start_then_stopped_then_hung(ollama, serve):
     waiting = api.say("price from Lyon to Milan?")["thread"]
     ollama.kill()
     assert_gets_by(api)
-    assert api.say("it weighs all of 3 lb", waiting)["declined"]
+    assert "$15.00" in api.say("it weighs all of 3 lb", waiting)["text"]
     ollama.start()
     assert_recovers(api)
-    assert "$15.00" in api.say("it weighs all of 3 lb", waiting)["text"]
     ollama.signal(signal.SIGSTOP)
     assert_gets_by(api)
     ollama.signal(signal.SIGCONT)

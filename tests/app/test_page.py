@@ -2,6 +2,7 @@
 
 import sqlite3
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,8 +10,13 @@ from urllib.parse import urlsplit
 import httpx
 import psutil
 import pytest
-from browsing import say, send, visit
+from browsing import picture, press, say, send, sign_in, visit
 from playwright.sync_api import expect
+
+from graph.replies.reply import Block, Reply
+from parceldesk.records import Records
+from parceldesk.records.filings import Filing
+from parceldesk.records.turns import TurnRecord
 
 pytestmark = pytest.mark.browser
 
@@ -24,7 +30,7 @@ def test_a_customers_visit(browser, address):
     page = visit(browser, address)
     expect(page).to_have_title("DemoLivery support")
     page.get_by_role("button", name="Track my parcel").click()
-    expect(page.get_by_text("I need the tracking number")).to_be_visible()
+    expect(page.get_by_text("What's the tracking number?")).to_be_visible()
     expect(say(page, "trk123456789").locator(".pd-timeline li")).to_have_count(3)
     expect(say(page, "price of 10 lb, Paris to Berlin, express").locator("td")).to_have_text(
         ["$50.00", "$56.00", "$106.00"]
@@ -37,7 +43,7 @@ def test_a_customers_visit(browser, address):
 
     page.reload()
     expect(page.locator(".pd-turn")).to_have_count(5)
-    expect(page.locator(".pd-turn").last).to_contain_text("Drop in home: +$38.00")
+    expect(page.locator(".pd-turn").last).to_contain_text("Drop in home +$38.00")
     expect(page.locator(".katex")).to_have_count(0)
     expect(visit(browser, address).locator(".pd-turn")).to_have_count(0)
 
@@ -45,6 +51,66 @@ def test_a_customers_visit(browser, address):
     expect(page.locator(".pd-turn")).to_have_count(0)
     expect(say(page, "how much for 3 lb?")).to_contain_text("it's sent from")
     assert page.hosts == {"127.0.0.1"}
+
+
+def test_a_button_asks_for_a_person(browser, address, settings):
+    page = visit(browser, address)
+    say(page, "track TRK635311294")
+    press(page, "Talk to a person")
+    expect(page.locator(".pd-customer").last).to_contain_text("Talk to a person")
+    expect(page.get_by_role("button", name="Talk to a person")).to_have_count(0)
+    with closing(Records(settings)) as records:
+        (ticket,) = records.tickets.listed()
+    expect(page.locator(".pd-turn").last).to_contain_text(ticket.id)
+    assert ticket.parcels == "TRK635311294"
+
+
+def offer(page, records, *labels, filing=None):
+    """Store a reply with these choices in the only conversation, and show it."""
+    (last,), trace = records.turns.search(limit=1), str(time.time_ns())
+    reply = Reply(blocks=[Block(text="Which?")], choices=[{"id": "x", "label": label} for label in labels])
+    records.add(TurnRecord(id=trace, thread=last.thread, at=time.time(), reply=reply.model_dump()), filing=filing)
+    page.reload()
+    expect(page.locator(".st-key-choices button")).to_have_text(list(labels))
+
+
+def test_choices_fit_a_phone_and_go_with_the_next_turn(browser, address, settings):
+    page, long = visit(browser, address, viewport={"width": 360, "height": 700}), "**$1** or $2, " + "very long " * 9
+    say(page, "hello")
+    with closing(Records(settings)) as records:
+        offer(page, records, long, "thanks")
+        picture(page, "choices")
+        assert page.evaluate(
+            "[...document.querySelectorAll('.st-key-choices *')]"
+            ".every(e => e.getBoundingClientRect().right <= 360 && e.scrollWidth <= e.clientWidth + 1)"
+        )
+        press(page, "thanks")
+        expect(page.locator(".pd-customer").last).to_contain_text("thanks")
+        expect(page.get_by_role("button", name="very long")).to_have_count(0)
+
+
+def test_staff_see_a_filing_and_their_reply_removes_the_choices(browser, address, settings):
+    page, words = visit(browser, address), "It's <img src=/y.png> **wet**"
+    say(page, "I want to talk to a person")
+    with closing(Records(settings)) as records:
+        (ticket,) = records.tickets.listed()
+        about = {"ticket": ticket.id, "thread": ticket.thread, "at": time.time(), "tracking_number": "TRK864207951"}
+        offer(page, records, "hello", filing=Filing(id="F", kind="claim", words=words, **about))
+        press(page, "hello")
+        expect(page.locator(".pd-customer").last).to_contain_text("hello")
+        offer(page, records, "Yes", "No")
+        records.tickets.update(ticket.id, parcels="TRK864207951,TRK450973268")
+    staff = sign_in(browser, address)
+    expect(staff.locator(".pd-row")).to_contain_text(f"Claim · TRK864207951: {words}")
+    expect(staff.locator(".pd-row")).to_contain_text("Parcels: TRK864207951, TRK450973268")
+    press(staff, "View")
+    expect(staff.locator(".pd-filing")).to_contain_text(words)
+    expect(staff.locator(".pd-row").first).to_contain_text("Parcels: TRK864207951, TRK450973268")
+    staff.get_by_label("Your reply").fill("On it")
+    picture(staff, "filing")
+    press(staff, "Send")
+    expect(page.locator(".pd-staff")).to_contain_text("On it")
+    expect(page.locator(".st-key-choices button")).to_have_count(0)
 
 
 def test_bad_input_stays_text_and_loses_nothing(browser, address):

@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stdnum import luhn
 
+from graph.language import Language
+from parceldesk.carrier import LOCALES
 from parceldesk.carrier.readers.tracking import TrackingNumbers
 from parceldesk.messages import MASK, without_cards
 from parceldesk.records.housekeeping import expire_some
@@ -44,7 +46,7 @@ def test_a_card_is_masked_however_it_is_spaced(digits, gap):
     ],
 )
 def test_an_all_digit_tracking_number_is_not_taken_for_a_card(with_company, message, masked):
-    numbers = TrackingNumbers(with_company(tracking_pattern=r"\d{16}"))
+    numbers = TrackingNumbers(with_company(tracking_pattern=r"\d{16}"), Language.load("en", LOCALES))
     assert without_cards(message, numbers.find(message)) == masked
 
 

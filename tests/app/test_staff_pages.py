@@ -126,7 +126,7 @@ def test_a_developer_follows_a_thumbs_down(browser, serve, settings, run):
     press(page, "View")
     expect(page.locator(".pd-stage", has_text="accepted")).to_contain_text("origin 'France' from 'lyon'")
     expect(page.locator("svg .node")).to_have_count(6)
-    expect(page.locator(".pd-track")).to_have_count(4)
+    expect(page.locator(".pd-track")).to_have_count(5)
     press(page, "Replay")
     expect(page.get_by_text("No difference")).to_be_visible()
 

@@ -54,7 +54,7 @@ def test_the_contracts_examples_are_answered(api):
     conforms(PARCEL, "Shipment")
     conforms(PRICE, "Price")
     api.answer = 200, PARCEL
-    assert all(words in api(TRACK).text for words in ("In Transit", "11 Jan, 14:30", "2.125 lb", "Departed the depot"))
+    assert all(words in api(TRACK).text for words in ("In Transit", "11 Jan, 14:30", "2.125 lb", "Left a depot"))
     assert (api.requests[0].path, api.requests[0].headers["Authorization"]) == (
         "/v1/shipments/TRK000000042",
         "Bearer s3cret",
@@ -82,20 +82,13 @@ def test_a_failure_is_never_a_missing_parcel_or_an_old_price(api):
 
 
 def test_people_stay_out_of_the_chat_and_the_trace(api):
-    scans = {
-        "Delivered, signed by T. Okonkwo": "Delivered, signed by …",
-        "LEFT WITH NEIGHBOUR OKONKWO": "LEFT WITH NEIGHBOUR …",
-        "handed to okonkwo": "handed to …",
-        "Left in the porch at 12 Larkhill Road": "Left in the porch at …",
-        "Okonkwo took it in": "Scanned",
-        "Received by Paris Okonkwo": "Received by …",
-        "Held at customs: invoice missing": "Held at customs: invoice missing",
-    }
+    scans = ["Delivered, signed by T. Okonkwo", "LEFT WITH NEIGHBOUR OKONKWO", "handed to okonkwo", "Left in the porch at 12 Larkhill Road", "Okonkwo took it in", "Received by Paris Okonkwo", "Held at customs: invoice missing"]  # fmt: skip
     events = [{"time": "2027-01-11 10:00", "place": "T. Okonkwo, 12 Larkhill Road, Berlin", "event": e} for e in scans]
     personal = {"recipient": "T. Okonkwo", "signature": "okonkwo.png", "destination_city": "12 Larkhill Road, Berlin"}
     api.answer = 200, PARCEL | personal | {"events": events}
     reply = api(TRACK)
-    assert is_private(api, reply) and all(f"Berlin: {shown}" in reply.text for shown in scans.values())
+    assert is_private(api, reply) and reply.text.count("10:00, Berlin: ") == len(scans)
+    assert "Berlin: With customs" in reply.text and "porch" not in reply.text
 
 
 def test_five_lookups_run_at_once(api):
@@ -139,7 +132,12 @@ def database(postgres, configured, open_chat, monkeypatch):
 def test_a_changed_row_shows_in_the_next_reply(database, postgres):
     run, chat = database[0], database[1]()
     reply = chat(TRACK)
-    assert "**In Transit**, as of 11 Jan, 14:30" in reply.text and "Lyon" in reply.text and is_private(chat, reply)
+    assert (
+        "**In Transit**" in reply.text
+        and "Last update: 11 Jan, 14:30" in reply.text
+        and "Lyon" in reply.text
+        and is_private(chat, reply)
+    )
     run("UPDATE parcels SET status = 'Delivered'")
     assert "**Delivered**" in chat(TRACK).text and "can't find a parcel" in chat("track TRK123456789").text
     postgres.stop()

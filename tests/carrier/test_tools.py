@@ -8,7 +8,7 @@ from parceldesk.ingest.loader import Loader
 @pytest.mark.parametrize(
     ("message", "tool", "phrases"),
     [
-        ("track TRK123456789", "track_package", ["**In Transit**", "New York, United States to Toronto, Canada", "15.5 lb", "Pick from home and Express", "Left origin depot", "Wednesday 13 January 2027"]),
+        ("track TRK123456789", "track_package", ["**In Transit**", "New York, United States to Toronto, Canada", "15.5 lb", "Pick from home and Express", "New York: Left a depot", "Wednesday 13 January 2027"]),
         ("track TRK000000000", "track_package", ["can't find a parcel with the number TRK000000000"]),
         ("price of 10 lb, France to Germany, express", "quote_shipping", ["**$106.00**", "10 lb at $5.00 per lb: $50.00", "Express: $56.00"]),
         ("price of 10 lb, France to Germany", "quote_shipping", ["**$50.00**", "Drop in home +$28.00"]),
@@ -17,8 +17,8 @@ from parceldesk.ingest.loader import Loader
         ("price of 1 lb, Italy to Mexico", "quote_shipping", ["No, we don't ship from Italy to Mexico", "From Italy we ship to"]),
         ("price of 1 lb, Italy to Japan, express", "quote_shipping", ["don't offer Express", "Pick from home or Drop in home"]),
         ("how long would USA to Canada take if I post tomorrow", "estimate_delivery", ["**Friday 29 January 2027**", "leaves on Monday 25 January"]),
-        ("is Mexico to Canada a route you run?", "get_route", ["Yes, we ship", "Wednesday and Friday", "Express: +$66.00", "Cancún", "Toronto"]),
-        ("list all destinations from Japan", "get_route", ["From Japan we ship to:", "**Italy**: leaves Tuesday"]),
+        ("is Mexico to Canada a route you run?", "get_route", ["Yes, we ship", "Wednesday and Friday", "Express +$66.00", "Cancún", "Toronto"]),
+        ("list all destinations from Japan", "get_route", ["From Japan we ship to:", "**Italy**: Leaves on Tuesday"]),
         ("do you deliver to Peru at all", "get_route", ["No, we don't ship to Peru"]),
         ("what add-ons do you sell", "list_services", ["**Express**", "**Pick from home**", "**Drop in home**"]),
     ],

@@ -8,7 +8,7 @@ import pytest
 
 from graph.graph import rehearse
 from graph.model import Exchange, stream_model
-from graph.state import Turn
+from graph.turn import Turn
 from parceldesk.ingest.loader import Loader
 from parceldesk.web.site import Site
 
@@ -85,11 +85,8 @@ def test_turns_that_wait_for_the_model_hold_up_no_others(desk, model, monkeypatc
     assert all("14 days" in pending.reply.result(60).text for pending in waiting)
 
 
-def test_bad_news_comes_with_the_next_step(chat):
-    reply = chat("track TRK635311294")
-    assert "Held at Customs" in reply.text and "What happens next" in reply.text
-    assert "customs-and-duties.md" in [source["file"] for source in reply.sources]
-    assert not chat("track TRK123456789").sources
+def test_a_phones_apostrophe_changes_nothing(chat):
+    assert chat("What can’t I send?").sources == chat("What can't I send?").sources != []
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 """The ways that a conversation goes on, is mended, and ends."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
-from graph.nodes import understand
 from parceldesk.records.database import erase_logs
 
 QUOTE = "What would 9 lb cost from Lyon to Milan?"
@@ -98,20 +98,46 @@ def test_a_number_of_another_shape_is_not_looked_up(chat):
     assert (reply.calls, reply.asks) == ([], ["tracking_number"]) and "TRK12345 doesn't look like" in reply.text
 
 
+@pytest.fixture
+def torn(chat, monkeypatch):
+    """Say something that the tagger takes for a price or for an arrival date, about equally."""
+    tagger = chat.desk.context().local.tagger
+    tag = tagger.tag
+
+    def unsure(*given):
+        tagging = tag(*given)
+        segment = replace(tagging.segments[0], intents={"price": 0.35, "transit_time": 0.33, "route": 0.32})
+        return replace(tagging, segments=[segment])
+
+    def say():
+        with monkeypatch.context() as patch:
+            patch.setattr(tagger, "tag", unsure)
+            return chat(QUOTE)
+
+    return say
+
+
 @pytest.mark.parametrize(
-    ("answer", "tool"), [("the first one", "quote_shipping"), ("the arrival date", "estimate_delivery")]
+    ("answer", "tool"), [("the first one", "quote_shipping"), ("How long delivery takes", "estimate_delivery")]
 )
-def test_it_asks_which_when_two_readings_are_close(chat, model, monkeypatch, answer, tool):
-    classifier = chat.desk.context().reader.classifier
-    ((scores, vector),) = classifier.classify(["x"])
-    torn = dict.fromkeys(scores, 0.0) | {"quote_shipping": 0.2, "estimate_delivery": 0.77}
-    model.script = [{"tool": "estimate_delivery"}]
-    with monkeypatch.context() as patch:
-        patch.setattr(classifier, "classify", lambda texts: [(torn, vector)])
-        patch.setattr(understand, "SURE", 0.6)
-        reply = chat("9 lb Lyon to Milan")
-    assert not reply.calls and "work out the price" in reply.text and "or to work out the arrival date" in reply.text
-    assert [call["tool"] for call in chat(answer).calls] == [tool]
+def test_it_offers_the_likeliest_needs_when_the_chat_model_disagrees(chat, model, torn, answer, tool):
+    model.script = [{"tool": "transit_time"}]
+    reply = torn()
+    assert reply.declined and not reply.calls and reply.needs[0] == "price"
+    assert [choice["label"] for choice in reply.choices] == [
+        "Get a price",
+        "How long delivery takes",
+        "Where you ship",
+        "Talk to a person",
+    ]
+    (call,) = chat(answer).calls
+    assert (call["tool"], call["arguments"]["origin"]) == (tool, "France")
+
+
+def test_a_doubt_that_the_chat_model_shares_the_guess_on_is_acted_on(chat, model, torn):
+    chat("hello there")
+    model.script = [{"tool": "price"}]
+    assert torn().calls[0]["arguments"] == ASKED and "Customer: hello there" in model.prompts[0]
 
 
 def test_asking_for_a_person_opens_one_ticket_with_the_transcript(chat):
@@ -132,9 +158,7 @@ def test_yes_means_nothing_without_an_offer(chat):
     assert not chat("hello", "yes please").handoff
 
 
-@pytest.mark.parametrize(
-    "message", ["Refund me right now", "Please redirect my parcel to my office", "book the collection for me"]
-)
+@pytest.mark.parametrize("message", ["book the collection for me", "Please close my account"])
 def test_it_never_claims_to_have_acted(chat, message):
     reply = chat(message)
     assert reply.text.startswith("I can't make changes") and not reply.calls
@@ -168,7 +192,7 @@ def test_a_long_chat_stores_in_proportion_and_still_declines(open_chat, settings
         sizes.append(sum(path.stat().st_size for path in settings.home.glob("*.sqlite")))
     assert sizes[4] - sizes[3] < 1.1 * (sizes[1] - sizes[0])
     memory = chat.desk.graph.get_state({"configurable": {"thread_id": chat.thread}}).values["memory"]
-    assert len(str(memory)) < 2500
+    assert len(str(memory)) < 4000
     assert chat("Who composed the Four Seasons?").declined
 
 

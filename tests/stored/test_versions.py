@@ -10,6 +10,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from knowledge.retrieval.library import Library
+from parceldesk.carrier.sources.store import is_loaded
+from parceldesk.ingest.loader import Loader
 from parceldesk.records import Records, schema
 
 
@@ -24,6 +26,8 @@ def test_an_earlier_home_opens_whole(version, settings, open_chat, embedder):
     with settings.index.current() as index, closing(Library(settings.index, index.fact("embedder"))) as library:
         (passage,) = library.candidates(embedder.embed(["piano"])[0], set()).passages
     assert passage.text == "We store a piano for 100 days."
+    Loader(settings).ensure_tables()
+    assert is_loaded(settings.store_path)
     chat = open_chat()
     records = chat.desk.records
     (ticket,), (gap,) = records.tickets.listed(), records.gaps.latest(5)
@@ -31,6 +35,9 @@ def test_an_earlier_home_opens_whole(version, settings, open_chat, embedder):
     assert "pat@customer.example" in records.turns.conversation(ticket.thread)[-1].message
     assert records.turns.search(only="declined")[0].message == gap.question == "Do you sponsor football clubs?"
     assert len(records.turns.search()) == 5 and all(turn.steps for turn in records.turns.search())
+    filed = [filing.words for filing in records.filings.of(ticket.id)]
+    assert (ticket.parcels, filed) == (("TRK123456789", ["It is wet."]) if version >= 3 else ("", []))
+    assert records.tries.take("TRK123456789")
     chat.thread = "quote"
     assert "$45.00" in chat("9 lb").text and "In Transit" in chat("track TRK123456789").text
 

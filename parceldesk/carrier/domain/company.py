@@ -63,11 +63,12 @@ class Company(Section):
     timezone: str
     cutoff: time
     tracking_pattern: str
+    language: str = "en"
     holidays: frozenset[date] = frozenset()
     minimum_charge: Decimal = Decimal(0)
     surcharges: tuple[Surcharge, ...] = ()
     rate_card: CardLocation = CardLocation()
-    scan_words: tuple[str, ...] = ()
+    scan_words: tuple[str, ...] = ()  # ignored; a folder that sets it must still load
     tracking_database: Database | None = None
     tracking_api: Api | None = None
     price_api: Api | None = None

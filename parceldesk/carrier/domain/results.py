@@ -1,7 +1,8 @@
-"""What the shipping tools return. Templates and the page's cards are both drawn from these."""
+"""What the shipping tools return. Replies are made from these."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Literal
 
 from parceldesk.carrier.domain.calendar import Schedule
 from parceldesk.carrier.domain.shipments import Shipment
@@ -14,6 +15,14 @@ class Tracking:
     shipment: Shipment | None
     overdue: bool
     weight_unit: str
+    has_postcode: bool = False  # so a customer can prove that it is theirs
+
+
+@dataclass(frozen=True)
+class Delivery:
+    outcome: Literal["proved", "wrong", "locked", "impossible", "undelivered"]
+    left: str = ""
+    taker: str = ""
 
 
 @dataclass(frozen=True)

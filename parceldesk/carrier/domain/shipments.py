@@ -1,11 +1,12 @@
 """A parcel and its journey."""
 
+import re
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Self
 
-from parceldesk.carrier.domain.tariff import Stage
+from parceldesk.carrier.domain.tariff import Situation, Stage
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,25 @@ class Shipment:
     last_update: datetime
     estimated_delivery: date | None
     events: tuple[Event, ...] = ()
+    situation: Situation | None = None
+    delivery_window: tuple[time, time] | None = None  # on the estimated day
+    amount_due: Decimal | None = None
+    destination_postcode: str = ""  # a customer's proof, so never to be shown
+    point: str = ""
+
+    @property
+    def is_coming(self) -> bool:
+        """Whether a delivery is still to be expected."""
+        ended = ("ready_to_collect", "damaged", "lost", "returning", "delivered", "cancelled")
+        return self.stage != "finished" and self.situation not in ended
+
+    def has_postcode(self, postcode: str) -> bool:
+        """Spreadsheets drop leading zeros."""
+        own, given = (re.sub(r"[\W_]", "", each).upper().lstrip("0") for each in (self.destination_postcode, postcode))
+        return bool(own) and own == given
 
     def is_overdue(self, today: date) -> bool:
-        return self.stage != "finished" and self.estimated_delivery is not None and self.estimated_delivery < today
+        return self.is_coming and self.estimated_delivery is not None and self.estimated_delivery < today
 
     def moved(self, then: datetime, now: datetime) -> Self:
         """Retell the journey as if `then` were now: no scan lies ahead, and estimates keep their distance."""

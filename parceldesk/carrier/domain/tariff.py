@@ -3,12 +3,28 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 from parceldesk.carrier.domain.company import Company
 from parceldesk.carrier.domain.units import Weight
 
 Stage = Literal["underway", "waiting", "problem", "finished"]
+Situation = Literal[
+    "not_handed_in",
+    "moving",
+    "out_for_delivery",
+    "missed_delivery",
+    "ready_to_collect",
+    "customs",
+    "delayed",
+    "address_problem",
+    "damaged",
+    "lost",
+    "returning",
+    "delivered",
+    "cancelled",
+]
+TOPICS: tuple[str, ...] = (*get_args(Situation), "overdue", "not_received")  # what advice can be about
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -47,6 +63,8 @@ class Tariff:
     depots: dict[str, list[str]]
     stages: dict[str, Stage]
     zones: dict[str, tuple[WeightStep, ...]] = field(default_factory=dict)
+    situations: dict[str, Situation] = field(default_factory=dict)  # by status; absent where unknown
+    advice: dict[str, dict[str, str]] = field(default_factory=dict)  # by topic, then by language
 
     @cached_property
     def countries(self) -> list[str]:

@@ -1,10 +1,12 @@
 """Read company.toml. A fault names the setting and the fix."""
 
+import re
 import tomllib
 from pathlib import Path
 from zoneinfo import available_timezones
 
 import regex
+from babel import Locale
 from babel.numbers import is_currency
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -23,7 +25,7 @@ def read_company(folder: Path) -> Company:
         raise OperatorError(f"{path} is missing. Set PARCELDESK_COMPANY to the folder that holds company.toml.")
     try:
         written = tomllib.loads(read_text(path))
-        for name, case in (("currency", str.upper), ("weight_unit", str.lower)):
+        for name, case in (("currency", str.upper), ("weight_unit", str.lower), ("language", language_code)):
             if name in written:
                 written[name] = case(str(written[name]))
         company = TypeAdapter(Company).validate_python(written)
@@ -39,6 +41,13 @@ def read_company(folder: Path) -> Company:
     if broken := [rule for rule, kept in _rules(company).items() if not kept]:
         raise OperatorError(f"{path} needs mending: {'; '.join(broken)}.")
     return company
+
+
+def language_code(written: str) -> str:
+    """Return the ISO 639-1 code of `de`, `de-AT` or `German`; empty where it is no language."""
+    name = re.split(r"[-_]", written.strip().casefold())[0]
+    known = Locale("en").languages.items()
+    return next((code for code, english in known if len(code) == 2 and name in (code, english.casefold())), "")
 
 
 def _cause(fault: ErrorDetails) -> str:
@@ -58,6 +67,7 @@ def _rules(company: Company) -> dict[str, bool]:
     return {
         "name and contact must not be empty": bool(company.name.strip() and company.contact.strip()),
         "currency must be a code such as EUR": is_currency(company.currency),
+        "language must be a code such as en": bool(company.language),
         "timezone must be a name such as Europe/Paris": company.timezone in available_timezones(),
         "max_weight and volumetric_divisor must be above zero": min(company.max_weight, company.volumetric_divisor) > 0,
         "cutoff must be a local time such as 15:00": company.cutoff.tzinfo is None,

@@ -22,7 +22,8 @@ AMOUNT = re.compile(r"(?:[^\d\s.,()\-−]{1,4} ?)?(\d[\d.,' ’]*|[.,]\d+)(?: ?[
 PLAIN_NUMBER = re.compile(r"\d+(?:\.\d\d?)?")
 EXPONENT = re.compile(r"\d(?:\.\d+)?[eE][+-]?0?\d")
 GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
-NUMERIC_DAY = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d\d")
+# A window such as 13.10-14.10 is no date, and must not decide the order of a table's days and months.
+NUMERIC_DAY = re.compile(r"(?!\d\d?\.\d\d[/-])(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 
 
 class RowError(OperatorError):
@@ -38,17 +39,35 @@ def key(name: str) -> str:
 
 
 class Table:
-    def __init__(self, path: Path, columns: Sequence[str], sheet: str = "") -> None:
-        self.path, self._columns, self._sheet = path, columns, sheet
+    def __init__(
+        self, path: Path, columns: Sequence[str], sheet: str = "", optional: Sequence[str] = (), verbatim: str = ""
+    ) -> None:
+        """`verbatim` names a column of prose, whose characters are kept as they were typed."""
+        self.path, self._columns, self._sheet, self._verbatim = path, columns, sheet, verbatim
+        self._known = [*columns, *optional]
+        self._headings: list[str] = []
+
+    @staticmethod
+    def files(folder: Path, name: str) -> list[Path]:
+        return [p for p in folder.iterdir() if p.stem.lower() == name and p.suffix.lower() in {".csv", *WORKBOOKS}]
 
     @classmethod
-    def named(cls, folder: Path, name: str, columns: Sequence[str]) -> Self:
-        found = [p for p in folder.iterdir() if p.stem.lower() == name and p.suffix.lower() in {".csv", *WORKBOOKS}]
+    def named(
+        cls, folder: Path, name: str, columns: Sequence[str], optional: Sequence[str] = (), verbatim: str = ""
+    ) -> Self:
+        found = cls.files(folder, name)
         if not found:
             raise OperatorError(f"{folder / name}.csv is missing. Add it, with the columns {', '.join(columns)}.")
         if len(found) > 1:
             raise OperatorError(f"{found[0]} and {found[1].name} are the same table. Keep one of them.")
-        return cls(found[0], columns)
+        return cls(found[0], columns, optional=optional, verbatim=verbatim)
+
+    def unused_columns(self) -> list[str]:
+        """The headings that nothing reads: a misspelt optional column would otherwise pass unseen."""
+        if not self._headings:  # a table that has been read isn't opened again
+            self._header(self.lines())
+        known = {"", *map(key, self._known)}
+        return [heading for heading in self._headings if key(heading) not in known]
 
     def lines(self) -> Iterator[list[str]]:
         try:
@@ -67,6 +86,8 @@ class Table:
         for number, cells in lines:
             plain = cells if "".join(cells).isascii() else [unicodedata.normalize("NFKC", cell) for cell in cells]
             row = Row(self, number, dict(zip(header, plain, strict=False)))
+            if self._verbatim and self._verbatim in row.cells and plain is not cells:
+                row.cells[self._verbatim] = cells[header.index(self._verbatim)]
             if any(cells[len(header) :]):
                 raise row.fault("it has more cells than the header; put quotes around a cell that holds the separator")
             if any(cells):
@@ -77,9 +98,10 @@ class Table:
         for cells in lines:
             names = [key(cell) for cell in cells]
             missing = min(missing, [c for c in self._columns if key(c) not in names], key=len)
-            if twice := [c for c in self._columns if names.count(key(c)) > 1]:
+            if twice := [c for c in self._known if names.count(key(c)) > 1]:
                 raise OperatorError(f"{self.path} has two columns named {twice[0]}. Remove one.")
             if not missing:
+                self._headings = cells
                 return names
         where = " of its first sheet" * (self.path.suffix.lower() in WORKBOOKS)
         raise OperatorError(f"{self.path} has no column named {', '.join(missing)}. Add it to the header row{where}.")

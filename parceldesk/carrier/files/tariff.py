@@ -16,6 +16,7 @@ from parceldesk.carrier.domain.company import Company
 from parceldesk.carrier.domain.tariff import WEEKDAYS, Route, Service, Stage, Tariff
 from parceldesk.carrier.files.company import read_company
 from parceldesk.carrier.files.rate_card import read_rate_card, zone_key
+from parceldesk.carrier.files.situations import read_advice, read_situation, status_table
 from parceldesk.carrier.files.tables import Row, Table, key
 from parceldesk.carrier.readers.gazetteer import NAMES
 from parceldesk.errors import OperatorError
@@ -55,11 +56,13 @@ def read_tariff(folder: Path) -> Tariff:
     depots = defaultdict(list)
     for row in Table.named(folder, "cities", ["country", "city"]):
         depots[country(row, "country")].append(row.text("city"))
+    statuses = list(_unique(status_table(folder), "status"))
     stages = {
-        row.text("status"): cast(Stage, row.choice(row.text("stage"), get_args(Stage), "stage"))
-        for row in _unique(Table.named(folder, "statuses", ["status", "stage"]), "status")
+        row.text("status"): cast(Stage, row.choice(row.text("stage"), get_args(Stage), "stage")) for row in statuses
     }
-    return Tariff(company, services, tuple(routes), dict(depots), stages, zones)
+    situations = {row.text("status"): read_situation(row) for row in statuses if not row.is_blank("situation")}
+    advice = read_advice(folder, company.language)
+    return Tariff(company, services, tuple(routes), dict(depots), stages, zones, situations, advice)
 
 
 def _priced(route: Route, row: Row, company: Company, zones: Collection[str]) -> Route:

@@ -1,163 +1,136 @@
-"""The day that a parcel is handed in: relative or written."""
+"""Days, relative or written, with any time of day beside them."""
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from datetime import date, timedelta
+from dataclasses import dataclass, field
+from datetime import date, datetime
 
-from dateutil.relativedelta import relativedelta
-from text_to_num import alpha2digit
+from babel.dates import format_time
 
+from graph.language import Language
 from graph.values import Mention, Reader, Value
-from parceldesk.carrier.readers.measures import IN_WORDS, read_number
+from parceldesk.carrier.domain.tariff import Tariff
+from parceldesk.carrier.readers.clocks import HOUR, Clock, find_clocks, minutes_meant
+from parceldesk.carrier.readers.dates import DAY, Dates, NoDay, Parts
+from parceldesk.carrier.readers.spans import Taken
+from parceldesk.carrier.readers.vocabulary import load_vocabulary
 
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-WEEKDAYS = ("mo", "tu", "we", "th", "fr", "sa", "su")
-MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
-)
-WEEKDAY = (
-    r"(?:(?:mon|tue?u?s|wed\w{1,4}|wen\w{1,3}|thu\w{1,3}|fri|sat[ue]r|sun)days?|mon|tues?|weds?|thu(?:rs?)?|fri|"
-    r"(?<=on )sat|(?<=this )sat|(?<=next )sat)\b"
-)
-ORDINAL = (
-    r"(?:(?:twenty|thirty)[ -])?(?:first|second|third|"
-    r"(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w{3,5}teen|twentie|thirtie)th)"
-)
-DAY = rf"(?P<day>\d\d?(?:st|nd|rd|th|\.(?= ))?|{ORDINAL})"
-ON_WEEKDAY = rf"(?:(?:this |next )?{WEEKDAY},? )?"
-YEAR = r"(?:,? (?P<year>20\d\d))?"
-COUNT = rf"(?P<count>\d\d?|an?|{IN_WORDS})"
-TOMORROW = r"(?:tomm?orr?ow?|tmrw?|tmw|tomoz|2morr?ow?)"
-# "By Friday" and "her birthday is on the 20th" say when it should arrive, not when it is sent.
-DEADLINE = re.compile(
-    r"(?i)\b(?:by|before|(?:arrive|there|needs? it|birthday|wedding|deadline|due)(?: is)?(?: on| for)?"
-    r"|in time for \D{0,25}) (?:this |the )?$"
-)
-HANDING_IN = re.compile(
-    r"(?i)\b(?:sen[dt]|ship|post|drop|hand|mail)\w*(?: (?:it|this|off|in|over|out))* by (?:the )?$"
-    r"|(?:\bcannot|\bcan['’]?t|\bwon['’]?t|\bnot)\b[^.?!]* before (?:the )?$"
-)
-
-SENDING = r"sen[dt]|ship|post|drop|hand|mail|leav|go|bring|dispatch|collect|pick"
-OCCASION = re.compile(r"(?i)\b(?:in time|on time|make it)\b")
-
-Found = re.Match[str]
+MOST_SHIFTS = 2  # "a week from the day after tomorrow"
+LONGEST_SHIFT = 40
 
 
-def _upcoming(today: date, *candidates: tuple[int, int, int]) -> date | None:
-    """Of the readings that are real dates, the nearest one that has not long passed."""
-    days = []
-    for year, month, day in candidates:
-        with suppress(ValueError):
-            days.append(date(year, month, day))
-    return min(days, key=lambda day: (day < today - timedelta(7), abs(day - today)), default=None)
+@dataclass
+class Phrase:
+    """A form of words for a day, which grows to take in what moves it and its time."""
 
-
-def _years(found: Found, today: date) -> list[int]:
-    return [2000 + int(found["year"]) % 100] if found["year"] else [today.year, today.year + 1]
-
-
-def _day_number(written: str) -> int:
-    return int(re.sub(r"\D", "", alpha2digit(written.lower(), "en", 0)) or 0)
-
-
-def _written(found: Found, today: date) -> date | None:
-    month = MONTHS.index(found["month"][:3].lower()) + 1
-    return _upcoming(today, *((year, month, _day_number(found["day"])) for year in _years(found, today)))
-
-
-def _numeric(found: Found, today: date) -> date | None:
-    a, b = int(found["a"]), int(found["b"])
-    return _upcoming(today, *((year, *order) for year in _years(found, today) for order in ((a, b), (b, a))))
-
-
-def _of_the_month(found: Found, today: date) -> date | None:
-    day = _day_number(found["day"])
-    month = today + relativedelta(months=day < today.day or "next month" in found[0].lower())
-    return _upcoming(today, (month.year, month.month, day))
-
-
-def _first_of_month(found: Found, today: date) -> date:
-    month = MONTHS.index(found["month"][:3].lower()) + 1 if found["month"] else today.month + 1
-    return max(today, today + relativedelta(months=(month - today.month) % 12, day=1))
-
-
-def _weekday(found: Found, today: date) -> date:
-    words = found[0].lower()
-    ahead = WEEKDAYS.index(found["weekday"][:2].lower()) - today.weekday()
-    if "last" in words:
-        return today - timedelta(-ahead % 7 or 7)
-    if "next" in words:
-        return today + timedelta(ahead + (14 if "after" in words else 7))
-    return today + timedelta(ahead % 7 + (7 if words.startswith(("a week", "one week")) else 0))
-
-
-def _ahead(found: Found, today: date) -> date:
-    count = 1 if found["count"].lower() in ("a", "an") else int(read_number(found["count"]) or 0)
-    return today + timedelta(min(count, 365) * {"d": 1, "w": 7, "f": 14}[found["unit"][0].lower()])
-
-
-def _after(days: int) -> Callable[[Found, date], date]:
-    return lambda _, today: today + timedelta(days)
-
-
-FORMS: dict[str, Callable[[Found, date], date | None]] = {
-    r"(20\d\d)[-/.](\d\d?)[-/.](\d\d?)": lambda f, today: _upcoming(today, (int(f[1]), int(f[2]), int(f[3]))),
-    rf"{ON_WEEKDAY}(?:the )?{DAY}[ -]?(?:of )?{MONTH}{YEAR}": _written,
-    rf"{ON_WEEKDAY}{MONTH}\.? ?(?:the )?{DAY}{YEAR}(?! ?(?:kg|lb|kilo|pound))": _written,
-    r"(?P<a>\d\d?)([/.-])(?P<b>\d\d?)\2(?P<year>(?:20)?\d\d)": _numeric,
-    r"(?:(?<=on )|(?<=the )|(?<=day )|(?=\d\d/|\d/\d\d))(?P<a>\d\d?)[/.](?P<b>\d\d?)(?P<year>)"
-    r"(?! ?(?:kg|lb|kilo|pound|oz|[x/]))(?<!24/7)": _numeric,
-    rf"(?:{WEEKDAY},? (?:the )?|the )(?P<day>\d\d?(?:st|nd|rd|th))(?: of (?:this|next) month)?"
-    rf"(?! (?:floor|time|parcel|box|one|attempt))": _of_the_month,
-    rf"(?<=on )the (?P<day>{ORDINAL})(?! (?:floor|time|parcel|box|one|attempt|try|day))": _of_the_month,
-    rf"(?:(?:a|one) week (?:on|from) |next week,? (?:on )?|(?:this )?coming |this |next |last )?"
-    rf"(?P<weekday>{WEEKDAY})(?: (?:of )?next week| after next)?": _weekday,
-    rf"in {COUNT} (?P<unit>day|week|fortnight)s?(?:'? time)?": _ahead,
-    rf"{COUNT} (?P<unit>day|week)s? from (?:now|today)": _ahead,
-    rf"(?:the )?day after {TOMORROW}": _after(2),
-    TOMORROW: _after(1),
-    r"today|tonight|this (?:morning|afternoon|evening)": _after(0),
-    r"yesterday": _after(-1),
-    rf"(?:in|early) {MONTH}(?! ?\d)|next month": _first_of_month,
-    r"next week": lambda _, today: today + timedelta(7 - today.weekday()),
-    r"(?:this|the) weekend": lambda _, today: today + timedelta(max(0, 5 - today.weekday())),
-}
-PATTERNS = {re.compile(rf"(?<![\w/.-])(?:{form})(?!\w)", re.IGNORECASE): read for form, read in FORMS.items()}
-
-
-def spell_day(day: date) -> str:
-    return f"{day:%A} {day.day} {day:%B %Y}"
-
-
-def _is_deadline(text: str, before: str) -> bool:
-    if DEADLINE.search(before):
-        return not HANDING_IN.search(before)
-    clause = re.split(r"[,.;?!]| and | but ", before)[-1]
-    return bool(OCCASION.search(text)) and bool(clause.strip()) and not re.search(rf"(?i)\b(?:{SENDING})", clause)
+    start: int
+    end: int
+    form: str = ""  # empty for a time with no day
+    parts: Parts = field(default_factory=dict)
+    shifts: list[Parts] = field(default_factory=list)
+    clocks: list[Clock] = field(default_factory=list)
 
 
 class Days(Reader):
     name = "day"
     stand_in = "Friday"
 
-    def __init__(self, today: Callable[[], date]) -> None:
-        self._today = today
+    def __init__(self, tariff: Callable[[], Tariff], now: Callable[[], datetime], language: Language) -> None:
+        self._tariff, self._now, self._language = tariff, now, language
+        self._vocabulary = vocabulary = load_vocabulary(language.code)
+        edge, end = vocabulary.source("day.edge"), vocabulary.source("day.end")
+        self._forms = {}
+        for form in vocabulary.tables["day_form"]:
+            self._forms[form] = re.compile(f"{edge}(?:{vocabulary.source(f'day_form.{form}')}){end}", re.IGNORECASE)
+        self._shift = re.compile(rf"{edge}(?:{vocabulary.source('day_shift.before')})\Z", re.IGNORECASE)
 
     def find(self, text: str) -> Iterator[Mention]:
-        for pattern, read in PATTERNS.items():
-            for found in pattern.finditer(text):
-                before = text[: found.start()]
-                if _is_deadline(text, before):
-                    yield Mention(self.name, *found.span(), None)
-                elif day := read(found, self._today()):
-                    yield Mention(self.name, *found.span(), day.isoformat())
-                else:
-                    yield Mention(
-                        self.name, *found.span(), None, f"{found[0]} is not a day that I can find in the calendar."
-                    )
+        for phrase in self._with_clocks(text, self._phrases(text)):
+            yield self._read(phrase, text[phrase.start : phrase.end])
 
     def show(self, value: Value) -> str:
-        return spell_day(date.fromisoformat(str(value)))
+        return self._language.day(date.fromisoformat(str(value)))
+
+    def _phrases(self, text: str) -> list[Phrase]:
+        matches = []
+        for form, pattern in self._forms.items():
+            for found in pattern.finditer(text):
+                matches.append(Phrase(*found.span(), form, _parts(found)))
+        matches.sort(key=lambda phrase: phrase.start - phrase.end)
+        taken = Taken(text)
+        longest = [phrase for phrase in matches if taken.take(phrase.start, phrase.end)]
+        # From the right, since "the Monday after" belongs to the day that follows it.
+        phrases: list[Phrase] = []
+        for phrase in sorted(longest, key=lambda phrase: -phrase.start):
+            limit = phrases[-1].start if phrases else len(text)
+            if phrase.end <= limit:
+                self._add_shifts(phrase, text, limit)
+                phrases.append(phrase)
+        return phrases[::-1]
+
+    def _add_shifts(self, phrase: Phrase, text: str, limit: int) -> None:
+        if after := self._vocabulary.pattern("day_shift.after").match(text, phrase.end, limit):
+            phrase.shifts.append(_parts(after))
+            phrase.end = after.end()
+        for _ in range(MOST_SHIFTS):
+            before = self._shift.search(text, max(0, phrase.start - LONGEST_SHIFT), phrase.start)
+            if not before:
+                break
+            phrase.shifts.append(_parts(before))
+            phrase.start = before.start()
+
+    def _with_clocks(self, text: str, phrases: list[Phrase]) -> list[Phrase]:
+        """Join each time to the day beside it. A time by the clock may also stand alone."""
+        pieces = list(phrases)
+        for clock in find_clocks(text, self._vocabulary):
+            pieces.append(Phrase(clock.start, clock.end, clocks=[clock]))
+        pieces.sort(key=lambda piece: (piece.start, not piece.form))
+        gap = self._vocabulary.pattern("day.gap")
+        joined: list[Phrase] = []
+        for piece in pieces:
+            last = joined[-1] if joined else None
+            if not last or (last.form and piece.form):
+                joined.append(piece)
+            elif piece.start < last.end or gap.fullmatch(text, last.end, piece.start):
+                day = piece if piece.form else last
+                end, clocks = max(last.end, piece.end), last.clocks + piece.clocks
+                joined[-1] = Phrase(last.start, end, day.form, day.parts, day.shifts, clocks)
+            else:
+                joined.append(piece)
+        return [phrase for phrase in joined if phrase.form or any(clock.is_sure for clock in phrase.clocks)]
+
+    def _read(self, phrase: Phrase, words: str) -> Mention:
+        value = None
+        try:
+            day, note = self._day(phrase)
+            value = day.isoformat()
+        except NoDay as no_day:
+            named = self._language.day(no_day.day) if no_day.day else ""
+            note = self._language.plain(f"reading.{no_day.reason}", words=words, day=named)
+        tentative = bool(self._vocabulary.pattern("day.doubtful").fullmatch(words))
+        return Mention(self.name, phrase.start, phrase.end, value, note, tentative=tentative)
+
+    def _day(self, phrase: Phrase) -> tuple[date, str]:
+        now, company = self._now(), self._tariff().company
+        dates = Dates(now, company.holidays, self._vocabulary)
+        day = dates.read(phrase.form, phrase.parts) if phrase.form else now.date()
+        for shift in phrase.shifts:
+            day = dates.shifted(day, shift, phrase.form)
+        if day < now.date():
+            raise NoDay("day_past")
+        minutes = minutes_meant(phrase.clocks)
+        if "hours" in phrase.parts:
+            moment = dates.moment(phrase.parts)
+            minutes = moment.hour * HOUR + moment.minute
+        if minutes is None:
+            return day, ""
+        if minutes > company.cutoff.hour * HOUR + company.cutoff.minute:
+            cutoff = format_time(company.cutoff, "HH:mm", locale=self._language.code)
+            named = self._language.day(day + DAY)
+            return day + DAY, self._language.plain("reading.day_after_cutoff", cutoff=cutoff, day=named)
+        has_passed = not phrase.form and minutes < now.hour * HOUR + now.minute  # "at 9am", said at noon
+        return day + DAY * has_passed, ""
+
+
+def _parts(found: re.Match[str]) -> Parts:
+    return {name: words for name, words in found.groupdict().items() if words}

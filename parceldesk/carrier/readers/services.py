@@ -1,19 +1,19 @@
-"""Optional services, by name, alias, typo or description."""
+"""Optional services, by name, alias or typo."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 
-from rapidfuzz.distance import DamerauLevenshtein
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
-from graph.values import Mention, Reader, Value
+from graph.values import Mention, Reader
 from knowledge.terms import stem
 from parceldesk.carrier.domain.tariff import Tariff
-from parceldesk.carrier.readers.extras import Extras
 
-EVERY = re.compile(
-    r"(?i)\b((?:drop|remove|without) )?(?:all|every)(?: \w+){0,2}? (?:extras?|add-?ons?)\b(?! (?:fee|charge|cost))"
-)
+LONGEST_NAME = 5
+ENDINGS = 6  # how many letters plurals and typos may add to a name
+CLAUSE = re.compile(r"[^,.;?!]+")
 WORD = re.compile(r"[^\W_]+")
 
 
@@ -32,43 +32,33 @@ class Services(Reader):
     name = "service"
     stand_in = "premium"
 
-    def __init__(self, tariff: Callable[[], Tariff], english: Mapping[str, int], extras: Extras) -> None:
-        self._tariff, self._english, self._extras = tariff, english, extras
-
-    def guess(self, text: str, *, expected: bool, held: Value | None = None) -> Iterator[Mention]:
-        if every := EVERY.search(text):
-            yield from (
-                Mention(self.name, *every.span(), name, rejected=bool(every[1])) for name in self._tariff().services
-            )
-            return
-        for found, service, refused in self._extras.described(text, self._tariff()):
-            yield Mention(self.name, *found.span(), service, rejected=refused)
+    def __init__(self, tariff: Callable[[], Tariff], dictionary: Mapping[str, int]) -> None:
+        self._tariff, self._dictionary = tariff, dictionary
 
     def find(self, text: str) -> Iterator[Mention]:
         names = _names(self._tariff())
-        words = list(WORD.finditer(text))
-        for at, first in enumerate(words):
-            for last in range(at, min(at + 5, len(words))):
-                if re.search(r"[,.;?!]", text[first.start() : words[last].end()]):
-                    break
-                if service := self._service([word[0].casefold() for word in words[at : last + 1]], names):
-                    yield Mention(self.name, first.start(), words[last].end(), service)
+        longest = max(map(len, names), default=0) + ENDINGS
+        for clause in CLAUSE.finditer(text):
+            found = list(WORD.finditer(text, *clause.span()))
+            for at, first in enumerate(found):
+                words: list[str] = []
+                written = stems = ""
+                for last in found[at : at + LONGEST_NAME]:
+                    words.append(last[0].casefold())
+                    written += words[-1]
+                    if len(written) > longest:
+                        break
+                    stems += stem(words[-1])
+                    if service := names.get(written) or names.get(stems) or self._mistyped(words, written, names):
+                        yield Mention(self.name, first.start(), last.end(), service)
 
-    def _service(self, words: list[str], names: dict[str, str]) -> str | None:
-        written = "".join(words)
-        if exact := names.get(written) or names.get("".join(map(stem, words))):
-            return exact
+    def _mistyped(self, words: list[str], written: str, names: dict[str, str]) -> str | None:
         if len(written) < 5 or min(len(words[0]), len(words[-1])) < 3:
             return None
         # A real word is taken for a typo only inside a long name: "singed handover", but not "empress".
-        if all(word in self._english for word in words) and (len(words) == 1 or len(written) < 10):
+        are_words = all(word in self._dictionary for word in words)
+        if are_words and (len(words) == 1 or len(written) < 10):
             return None
-        allowed = 1 if len(written) < 8 or all(word in self._english for word in words) else 2
-        return next(
-            (
-                s
-                for name, s in names.items()
-                if DamerauLevenshtein.distance(written, name, score_cutoff=allowed) <= allowed
-            ),
-            None,
-        )
+        allowed = 1 if len(written) < 8 or are_words else 2
+        nearest = process.extractOne(written, names.keys(), scorer=OSA.distance, score_cutoff=allowed)
+        return names[nearest[0]] if nearest else None

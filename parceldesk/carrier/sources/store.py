@@ -2,9 +2,9 @@
 
 import secrets
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from threading import RLock
@@ -14,13 +14,21 @@ from pydantic import TypeAdapter
 
 from knowledge.files import replacing
 from parceldesk.carrier.domain.shipments import Event, Shipment
-from parceldesk.carrier.domain.tariff import Tariff
-from parceldesk.carrier.files.parcels import EVENT_COLUMNS, SHIPMENT_COLUMNS, read_event, read_shipment, tracking_number
+from parceldesk.carrier.domain.tariff import Situation, Stage, Tariff
+from parceldesk.carrier.files.parcels import (
+    DETAIL_COLUMNS,
+    EVENT_COLUMNS,
+    SHIPMENT_COLUMNS,
+    read_event,
+    read_shipment,
+    tracking_number,
+)
+from parceldesk.carrier.files.situations import advice_table, status_table
 from parceldesk.carrier.files.tables import Table
 from parceldesk.carrier.files.tariff import read_tariff
 from parceldesk.errors import OperatorError
 
-VERSION = 1
+VERSION = 2
 SCHEMA = f"""
 PRAGMA user_version = {VERSION};
 CREATE TABLE tariff (body BLOB NOT NULL);
@@ -32,6 +40,17 @@ CREATE INDEX shipments_by_number ON shipments (number);
 CREATE INDEX events_by_number ON events (number);
 """
 TARIFF, SHIPMENT = TypeAdapter(Tariff), TypeAdapter(Shipment)
+Propose = Callable[[dict[str, Stage]], dict[str, Situation]]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What an ingest has to tell about the tables."""
+
+    tariff: Tariff
+    shipments: int | None  # none where tracking is live
+    proposed: dict[str, Situation]
+    unused_columns: dict[str, list[str]]  # by file
 
 
 def _open(path: Path) -> closing[sqlite3.Connection]:
@@ -56,24 +75,35 @@ def store_version(path: Path) -> str:
         return str(database.execute("PRAGMA application_id").fetchone()[0])
 
 
-def load_store(folder: Path, path: Path) -> tuple[int, int | None]:
-    """Load the folder's tables, and count routes and shipments. A fault leaves the last store in place."""
+def load_store(folder: Path, path: Path, propose: Propose | None = None) -> Loaded:
+    """Load the folder's tables, asking `propose` for missing situations. A fault leaves the last store in place."""
     is_loaded(path)
     tariff = read_tariff(folder)
+    proposed = _proposals(tariff, propose)
+    tariff = replace(tariff, situations=tariff.situations | proposed)
     is_live = tariff.company.tracking_database or tariff.company.tracking_api
+    shipments = None if is_live else Table.named(folder, "shipments", SHIPMENT_COLUMNS, DETAIL_COLUMNS)
     lines: dict[str, int] = {}
     with replacing(path) as draft, closing(sqlite3.connect(draft)) as database, database:
         database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA application_id = {secrets.randbits(31)}; {SCHEMA}")
         database.execute("INSERT INTO tariff VALUES (?)", [TARIFF.dump_json(tariff)])
-        if not is_live:
-            database.executemany("INSERT INTO shipments VALUES (?, ?, ?)", _shipments(folder, tariff, lines))
+        if shipments:
+            database.executemany("INSERT INTO shipments VALUES (?, ?, ?)", _shipments(shipments, tariff, lines))
             database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", _events(folder, tariff, lines))
         database.executescript(INDEXES)
-    return len(tariff.routes), None if is_live else len(lines)
+    tables = filter(None, (shipments, status_table(folder), advice_table(folder)))
+    unused = {table.path.name: columns for table in tables if (columns := table.unused_columns())}
+    return Loaded(tariff, None if is_live else len(lines), proposed, unused)
 
 
-def _shipments(folder: Path, tariff: Tariff, lines: dict[str, int]) -> Iterator[tuple[str, str, bytes]]:
-    for row in Table.named(folder, "shipments", SHIPMENT_COLUMNS):
+def _proposals(tariff: Tariff, propose: Propose | None) -> dict[str, Situation]:
+    unknown = {status: stage for status, stage in tariff.stages.items() if status not in tariff.situations}
+    proposed = propose(unknown) if propose and unknown else {}
+    return {status: proposed[status] for status in unknown if status in proposed}  # the company's own word stands
+
+
+def _shipments(table: Table, tariff: Tariff, lines: dict[str, int]) -> Iterator[tuple[str, str, bytes]]:
+    for row in table:
         shipment = read_shipment(row, tariff)
         if (first := lines.setdefault(shipment.tracking_number, row.line)) != row.line:
             raise row.fault(f"{shipment.tracking_number} is already in row {first}; keep one of them")

@@ -11,7 +11,8 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.sse import EventSourceResponse, format_sse_event
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from graph.state import Json, Turn
+from graph.state import Json
+from graph.turn import Turn
 from parceldesk.messages import checked
 from parceldesk.records.visitors import new_id
 from parceldesk.web.api.health import health_of

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from starlette.concurrency import run_in_threadpool
 from starlette.types import Receive, Scope, Send
 
-from graph.state import Reply, Turn
+from graph.replies.reply import Reply
+from graph.turn import Turn
 from parceldesk.web.site import Site
 from parceldesk.web.visitors import CLIENT_HEADER
 

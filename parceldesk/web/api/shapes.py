@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from graph.state import Json
 from parceldesk.messages import MAX_MESSAGE
+from parceldesk.records.filings import Kind
 
 Thread = Annotated[
     str, Field(min_length=1, max_length=200, description="From an earlier reply. It is the key to the conversation.")
@@ -36,6 +37,17 @@ class Source(BaseModel):
     quote: str
 
 
+class Choice(BaseModel):
+    id: str = Field(description="`person`, `claim`, `investigate`, `yes` and `no` are fixed. Others may change.")
+    label: str = Field(description="Plain text. Send it as the next message to press the button.")
+
+
+class Filed(BaseModel):
+    kind: Kind
+    reference: str = Field(description="For the customer to quote.")
+    tracking_number: str | None
+
+
 class Answer(BaseModel):
     text: str = Field(description="Markdown. It is empty while a person has the conversation.")
     calls: list[Json]
@@ -46,6 +58,10 @@ class Answer(BaseModel):
     handoff: str | None = Field(description="A ticket's id. Poll /api/history for the person's reply.")
     model_calls: int
     trace: str
+    needs: list[str] = Field(description="What the message was taken for, the main need first.")
+    language: str = Field(description="The reply's, as an ISO 639-1 code.")
+    choices: list[Choice] = Field(description="The buttons to show under the reply, until the next turn.")
+    filed: Filed | None = Field(description="The request that this turn filed, if it filed one.")
     thread: str
 
 

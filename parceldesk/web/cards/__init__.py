@@ -1,19 +1,14 @@
 """The page's HTML. Replies don't go through Streamlit's Markdown, which makes maths of prices and loads images."""
 
 import re
-from datetime import date, datetime
-from decimal import Decimal
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from graph.wording import listing
-from parceldesk.carrier.readers.days import spell_day
-from parceldesk.carrier.replies import money, spell_time
 from parceldesk.records.turns import TurnRecord
-from parceldesk.staff.describing import clock, flags
+from parceldesk.staff.describing import clock, filed, flags
 
 HERE = Path(__file__).parent
 STYLE = HERE / "style.css"
@@ -21,11 +16,8 @@ MARKDOWN = MarkdownIt("zero").enable(["emphasis", "list", "escape", "newline"])
 TEMPLATES = Environment(loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, auto_reload=False)
 TEMPLATES.filters |= {
     "markdown": lambda text: Markup(MARKDOWN.render(text)),
-    "money": lambda amount, currency: money(Decimal(amount), currency),
-    "day": lambda day: spell_day(date.fromisoformat(day)),
-    "time": lambda time: spell_time(datetime.fromisoformat(time)),
-    "listing": listing,
     "clock": clock,
+    "filed": filed,
     "flags": flags,
 }
 

@@ -5,7 +5,7 @@ import streamlit as st
 from parceldesk.errors import MessageError
 from parceldesk.handoff import DELIVERED
 from parceldesk.records.tickets import Ticket
-from parceldesk.staff.describing import clock
+from parceldesk.staff.describing import clock, filed, parcels
 from parceldesk.staff.inbox import close, in_question, reply_to
 from parceldesk.web.cards import draw
 from parceldesk.web.sign_in import STAFF_COOKIE
@@ -34,7 +34,8 @@ def _news(site: Site) -> object:
     records = site.desk.records
     if ticket := records.tickets.get(st.query_params.get("ticket", "")):
         return ticket, records.turns.conversation(ticket.thread, 1)
-    return records.tickets.count_open(), records.tickets.listed(limit=PAGE)
+    listed = records.tickets.listed(limit=PAGE)
+    return records.tickets.count_open(), listed, [records.filings.of(ticket.id) for ticket in listed]
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -53,7 +54,8 @@ def _list(site: Site) -> None:
         "No tickets here. One opens when a customer asks for a person.",
     ):
         said = " / ".join([turn.message for turn in records.turns.conversation(ticket.thread, 4) if turn.message])
-        if row(ticket.id, "View", ticket.id, _badges(ticket), [said, _facts(ticket)]):
+        filings = [f"{filed(filing)}: {filing.words}" for filing in records.filings.of(ticket.id)]
+        if row(ticket.id, "View", ticket.id, _badges(ticket), [parcels(ticket), *filings, said, _facts(ticket)]):
             go(ticket=ticket.id)
 
 
@@ -62,7 +64,10 @@ def _ticket(site: Site, ticket: Ticket) -> None:
     turns = desk.records.turns.conversation(ticket.thread, None if is_whole else TURNS_SHOWN)
     talk, facts = st.columns([3, 2], gap="large")
     with facts:
-        heading(ticket.id, _badges(ticket), [_facts(ticket), ticket.delivery and f"Webhook: {ticket.delivery}"])
+        webhook = ticket.delivery and f"Webhook: {ticket.delivery}"
+        heading(ticket.id, _badges(ticket), [_facts(ticket), parcels(ticket), webhook])
+        if filings := desk.records.filings.of(ticket.id):
+            st.html(draw("desk/filings", filings=filings))
         if ticket.delivery not in ("", DELIVERED) and desk.webhook.is_set and st.button("Send the webhook again"):
             desk.webhook.deliver(ticket)
             st.rerun()

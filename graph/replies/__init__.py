@@ -1,0 +1,1 @@
+"""What the assistant says: one structure, from which both the text and the page are drawn."""

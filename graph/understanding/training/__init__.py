@@ -1,0 +1,1 @@
+"""Fit the local interpreter. Nothing here is imported to serve a customer."""
