@@ -8,11 +8,13 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from parceldesk.carrier import lookups
+from graph.language import Language
+from parceldesk.carrier import LOCALES, lookups
 from parceldesk.carrier.domain.units import Size, Weight
 from parceldesk.carrier.sources.store import Store
 from parceldesk.errors import OperatorError
 
+ENGLISH = Language.load("en", LOCALES)
 HEADER = "origin,destination,zone,departs,transit_days,Pick from home,Drop in home,Express\n"
 ROUTES = HEADER + "France,Germany,1,Monday,3,,,20\nFrance,Spain,Zone 2,Monday,4,,,\n"
 CARD = "Weight,Zone 1,Zone 2\n1,10.00,12.50\n5,20.00,25.50\n10,30.00,\n"
@@ -22,7 +24,9 @@ CARD = "Weight,Zone 1,Zone 2\n1,10.00,12.50\n5,20.00,25.50\n10,30.00,\n"
 def quote(settings):
     def quote(weight, destination="Germany", size=None, services=()):
         store = Store(settings.store_path)
-        return lookups.quote(store, "France", destination, Weight.parse(weight), size and Size.parse(size), services)
+        return lookups.quote(
+            store, ENGLISH, "France", destination, Weight.parse(weight), size and Size.parse(size), services
+        )
 
     return quote
 

@@ -68,7 +68,7 @@ def test_any_spacing_gives_the_same_number(read, digits, gaps):
 
 def test_a_look_alike_is_quoted_whole_and_ours_are_described(settle):
     assert settle("tracking_number", "it is JD0146 0000 1234.").note == (
-        "JD0146 0000 1234 doesn't look like a DemoLivery tracking number. Ours look like TRK followed by 9 digits."
+        "JD0146 0000 1234 doesn't look like a tracking number from DemoLivery. Ours look like TRK followed by 9 digits."
     )
 
 
